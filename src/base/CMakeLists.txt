@@ -1,0 +1,1 @@
+rafter_library(base SOURCES files.cpp statistics.cpp PUBLIC fmt::fmt)

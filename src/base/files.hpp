@@ -1,0 +1,22 @@
+#pragma once
+
+#include <filesystem>
+#include <optional>
+#include <string>
+#include <string_view>
+
+namespace rafter {
+
+// The whole of a small file, such as one in /proc; nothing if it cannot be read.
+std::optional<std::string> try_read_file(const std::filesystem::path& path);
+
+// False, with errno set, if not all of it could be written.
+bool write_all(int fd, std::string_view bytes);
+
+// Throws UserError if replace_file would fail. Leaves nothing behind.
+void check_writable(const std::filesystem::path& path);
+
+// Readers see the old content or the new, never a part. Links are followed; devices and pipes are written to.
+void replace_file(const std::filesystem::path& path, std::string_view content);
+
+}  // namespace rafter

@@ -1,0 +1,108 @@
+#pragma once
+
+#include <cstdint>
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "schema/machine.hpp"
+#include "schema/work.hpp"
+
+namespace rafter {
+
+struct SourcePlace {
+  std::string function;  // demangled; "0x1a40" (its address in the module) where there is no symbol
+  std::optional<std::string> file;
+  std::optional<int> line;
+};
+
+struct Caller {
+  SourcePlace place;
+  double share = 0;  // of the row's time
+};
+
+// A function without loops of its own whose time and work are part of a row.
+struct Callee {
+  std::string function;
+  double thread_seconds = 0;
+};
+
+// The span of the addresses that a loop was seen to touch, from the registers of its samples.
+struct Footprint {
+  uint64_t bytes_per_thread = 0;  // the largest of any thread
+  uint64_t bytes = 0;             // of all threads together
+};
+
+// Where a row sits under the roofs. The model derives it; the profiler leaves it empty.
+struct Placement {
+  std::optional<Level> memory_bound;  // empty: the compute roof binds
+  double roof_fraction = 0;
+};
+
+enum class RowKind { loop, function };
+
+// One loop nest, or the hot code of a function that lies in no loop.
+struct Loop {
+  std::string id;
+  RowKind kind = RowKind::loop;
+  SourcePlace place;  // of the nest's outermost loop
+  std::optional<int> last_line;
+  std::string module;    // the path of the executable or library
+  uint64_t address = 0;  // of its first machine loop, as objdump shows the module
+  uint64_t samples = 0;
+  double seconds = 0;         // wall time during which any thread was in it
+  double thread_seconds = 0;  // summed over threads
+  std::optional<Work> work;
+  // Why there is no rate: the row was not counted, or its time and its work may not belong together.
+  std::optional<std::string> no_rate_reason;
+  std::optional<Footprint> footprint;
+  std::vector<Caller> callers;
+  std::vector<Callee> callees;
+  std::optional<Placement> placement;
+
+  double concurrency() const { return seconds > 0 ? thread_seconds / seconds : 1; }
+  bool has_rate() const { return work && !no_rate_reason && seconds > 0; }
+};
+
+enum class OtherKind {
+  kernel,       // system calls and page faults
+  openmp_wait,  // inside the OpenMP runtime
+  uncounted,    // user-mode code that was not counted and has no row of its own
+  minor,        // counted rows, each too short to list
+};
+
+// Time that belongs to no listed loop. With the loops, these rows add up to the total.
+struct OtherRow {
+  OtherKind kind = OtherKind::kernel;
+  double thread_seconds = 0;
+  std::optional<Work> work;             // `minor` only
+  std::optional<uint64_t> page_faults;  // `kernel` only
+};
+
+enum class RunMode { exact, time_only };
+enum class SamplerKind { perf, ptrace };
+
+struct Totals {
+  double seconds = 0;         // wall time of the timed run
+  double thread_seconds = 0;  // of all rows
+  uint64_t samples = 0;
+  std::optional<Work> work;
+  // The share of user-mode time, waiting in the OpenMP runtime aside, whose code was counted.
+  std::optional<double> coverage;
+  std::optional<std::string> no_counts_reason;  // why `work` and `coverage` are empty
+  std::optional<double> counting_seconds;       // wall time of the counted run
+};
+
+struct Profile {
+  std::vector<std::string> command;
+  RunMode mode = RunMode::exact;
+  SamplerKind sampler = SamplerKind::perf;
+  int exit_status = 0;  // the program's; 128 + the number of a signal that ended it
+  Totals total;
+  std::vector<Loop> loops;  // longest first
+  std::vector<OtherRow> other;
+  std::vector<std::string> notes;  // whole sentences that qualify the result
+  Machine machine;
+};
+
+}  // namespace rafter

@@ -1,0 +1,1 @@
+rafter_test(base SOURCES statistics_test.cpp LIBRARIES rafter::base)
