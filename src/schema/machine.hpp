@@ -25,6 +25,7 @@ struct ComputeRoof {
   double gflops = 0;
   double spread = 0;
   std::optional<double> flops_per_cycle;  // of one core
+  std::optional<double> clock_ghz;        // under this very load: wide vectors slow some cores down
 };
 
 // The `_nt` patterns store non-temporally. `load_no_prefetch` visits lines in an order no prefetcher follows.
@@ -52,6 +53,7 @@ struct MemoryRoof {
   double gbytes_per_s = 0;       // the level's traffic, write-allocate included
   double core_gbytes_per_s = 0;  // what the loads and stores move, as STREAM counts
   double spread = 0;
+  uint64_t working_set_bytes = 0;  // of all threads together
 };
 
 struct MemoryLevel {
@@ -60,6 +62,49 @@ struct MemoryLevel {
   std::optional<uint64_t> usable_bytes;    // of one instance, found by a sweep
   int sharing_threads = 1;                 // granted threads that share one instance
   std::optional<double> latency_ns;
+  int instances = 1;  // that the granted threads use
+  std::optional<int> line_bytes;
+  std::optional<int> associativity;
+  std::optional<std::string> no_size_reason;  // why `usable_bytes` is empty
+};
+
+// The intensity at which a level's highest bandwidth meets the highest compute roof.
+struct Ridge {
+  Precision precision = Precision::fp64;
+  Level level = Level::dram;
+  int threads = 1;
+  double flops_per_byte = 0;
+};
+
+// What the operating system lets the process use.
+struct Grant {
+  std::vector<int> cpus;  // the affinity mask, in the order in which threads were pinned
+  int cores = 1;
+  int packages = 1;
+  int numa_nodes = 1;
+  std::optional<double> quota_cpus;            // the cgroup's; empty: no limit
+  std::optional<uint64_t> memory_limit_bytes;  // likewise
+};
+
+// One kind of core of a hybrid processor, measured without the others.
+struct CoreKind {
+  std::string name;
+  std::vector<int> cpus;
+  std::vector<MemoryLevel> levels;
+  std::vector<ComputeRoof> compute;
+  std::vector<MemoryRoof> memory;
+};
+
+// A figure from a data sheet rather than a measurement.
+struct NominalFigure {
+  std::optional<double> value;
+  std::string source;  // where the value comes from, or why there is none
+};
+
+struct Nominal {
+  NominalFigure clock_ghz;
+  NominalFigure fp64_gflops;        // of the granted cores
+  NominalFigure dram_gbytes_per_s;  // of the whole machine
 };
 
 struct Machine {
@@ -69,6 +114,14 @@ struct Machine {
   std::vector<MemoryLevel> levels;
   std::vector<ComputeRoof> compute;
   std::vector<MemoryRoof> memory;
+  std::vector<Ridge> ridges;
+  std::vector<std::string> features;  // of the instruction set, in lower case: "avx2", "fma", "sve"
+  std::string simd;                   // the instruction set that was measured
+  std::string measured_at;            // ISO 8601, in UTC
+  Grant grant;
+  std::vector<CoreKind> core_kinds;  // fastest first; empty where all granted cores are alike
+  Nominal nominal;
+  std::vector<std::string> notes;  // whole sentences that qualify the result
 };
 
 }  // namespace rafter
