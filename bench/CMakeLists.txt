@@ -1,0 +1,14 @@
+find_package(nlohmann_json REQUIRED)
+
+add_executable(peers frame/figure.cpp frame/main.cpp frame/output.cpp)
+target_include_directories(peers PRIVATE .)
+target_link_libraries(peers PRIVATE rafter::schema rafter::support nlohmann_json::nlohmann_json)
+rafter_warnings(peers)
+
+# A benchmark is a file that ends with a Registration (frame/benchmark.hpp), and a line here.
+function(rafter_benchmark)
+  cmake_parse_arguments(PARSE_ARGV 0 arg "" "" "LIBRARIES")
+  target_sources(peers PRIVATE ${arg_UNPARSED_ARGUMENTS})
+  target_link_libraries(peers PRIVATE ${arg_LIBRARIES})
+endfunction()
+
