@@ -1,7 +1,19 @@
 find_package(CLI11 REQUIRED)
 
-add_executable(rafter main.cpp command_line.cpp)
-target_link_libraries(rafter PRIVATE rafter::schema CLI11::CLI11)
-target_compile_definitions(rafter PRIVATE RAFTER_VERSION="${PROJECT_VERSION}")
+rafter_library(cli
+  SOURCES
+    arguments.cpp
+    command_line.cpp
+    commands.cpp
+    outputs.cpp
+  PUBLIC
+    rafter::report
+  PRIVATE CLI11::CLI11)
+target_compile_definitions(rafter_cli PRIVATE RAFTER_VERSION="${PROJECT_VERSION}")
+# Parsing a dozen words is not worth the time that CLI11 takes to optimise.
+set_source_files_properties(arguments.cpp PROPERTIES COMPILE_OPTIONS -O0)
+
+add_executable(rafter main.cpp)
+target_link_libraries(rafter PRIVATE rafter::cli)
 set_target_properties(rafter PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/bin)
 rafter_warnings(rafter)

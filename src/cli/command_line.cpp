@@ -1,14 +1,56 @@
 #include "cli/command_line.hpp"
 
-#include <CLI/CLI.hpp>
+#include <fmt/core.h>
+
+#include "base/error.hpp"
+#include "base/text.hpp"
+#include "cli/arguments.hpp"
+#include "cli/commands.hpp"
+#include "cli/outputs.hpp"
 
 namespace rafter::cli {
+namespace {
 
-int run_command_line(int argc, char** argv) {
-  CLI::App app("How fast could your code run, how fast does it run, and why?", "rafter");
-  app.set_version_flag("--version", "rafter " RAFTER_VERSION);
-  CLI11_PARSE(app, argc, argv);
-  return 0;
+std::string overview() {
+  std::string text =
+      "How fast could your code run, how fast does it run, and why?\n\n"
+      "Usage: rafter COMMAND [OPTIONS]\n\nCommands:\n";
+  for (const auto& command : all_commands()) {
+    const Usage usage = command->usage();
+    text += fmt::format("  {:<10}{}\n", usage.name, usage.summary);
+  }
+  return text +
+         "\n'rafter COMMAND --help' lists a command's options; 'rafter --version' gives the version.\n";
 }
+
+int print_and_finish(std::string_view text) {
+  print(text);
+  return exit_status::done;
+}
+
+int run_words(std::vector<std::string> words) {
+  if (!words.empty() && words.front() == "help") {
+    words.erase(words.begin());
+    words.emplace_back("--help");
+  }
+  const std::string name = words.empty() ? "" : words.front();
+  if (name == "--help" || name == "-h") return print_and_finish(overview());
+  if (name == "--version") return print_and_finish("rafter " RAFTER_VERSION "\n");
+
+  std::vector<std::string> names;
+  for (const auto& command : all_commands()) {
+    const Usage usage = command->usage();
+    names.push_back(usage.name);
+    if (usage.name != name) continue;
+    const auto help = parse_arguments(usage, std::span(words).subspan(1));
+    return help ? print_and_finish(*help) : command->run();
+  }
+  throw UserError(words.empty() ? "no command was given" : fmt::format("'{}' is not a command", name),
+                  fmt::format("start with {}, or see 'rafter --help'", join_words(names, "or")));
+}
+
+}  // namespace
+
+int run_command_line(int argc, char** argv) { return run_words({argv + (argc > 0 ? 1 : 0), argv + argc}); }
 
 }  // namespace rafter::cli

@@ -1,3 +1,7 @@
-add_library(rafter_schema INTERFACE)
-add_library(rafter::schema ALIAS rafter_schema)
-target_link_libraries(rafter_schema INTERFACE rafter::base)
+find_package(nlohmann_json REQUIRED)
+
+rafter_library(schema
+  SOURCES
+    json_reader.cpp
+    json_writer.cpp
+  PUBLIC rafter::base nlohmann_json::nlohmann_json)

@@ -1,0 +1,139 @@
+#include "cli/arguments.hpp"
+
+#include <fmt/format.h>
+
+#include <CLI/CLI.hpp>
+#include <algorithm>
+#include <charconv>
+#include <cmath>
+
+#include "base/error.hpp"
+#include "base/text.hpp"
+
+namespace rafter::cli {
+namespace {
+
+bool is_flag(const Option& option) { return std::holds_alternative<bool*>(option.target); }
+bool is_positional(const Option& option) { return !option.name.starts_with('-'); }
+
+[[noreturn]] void fail(const Usage& usage, const std::string& cause) {
+  throw UserError(cause, fmt::format("see 'rafter {} --help'", usage.name));
+}
+
+// Checks the text that was given for an option and stores it in the option's target.
+struct Store {
+  const Usage& usage;
+  const Option& option;
+  const std::string& text;
+
+  [[noreturn]] void refuse(const std::string& expected) const {
+    fail(usage, fmt::format("{} takes {}, not '{}'", option.name, expected, text));
+  }
+  void operator()(bool* flag) const { *flag = true; }
+  void operator()(std::optional<std::string>* target) const {
+    if (!option.choices.empty() && std::ranges::count(option.choices, text) == 0) {
+      refuse(join_words(option.choices, "or"));
+    }
+    // `--json --svg x` has lost a file name; it does not ask for a file called --svg.
+    if (text.empty() || (text.starts_with("--") && !is_positional(option))) {
+      refuse("a " + (is_positional(option) ? "name" : option.value_name));
+    }
+    *target = text;
+  }
+  template <class Number>
+  void operator()(std::optional<Number>* target) const {
+    Number number{};
+    const auto [end, error] = std::from_chars(text.data(), text.data() + text.size(), number);
+    if (error != std::errc{} || end != text.data() + text.size() || !std::isfinite(number) || number <= 0) {
+      refuse(std::is_integral_v<Number> ? "a whole number above zero" : "a number above zero, such as 2.5");
+    }
+    *target = number;
+  }
+};
+
+// CLI11 never sees the program's words: it would take some for options, and split one like "[a,b]".
+size_t count_own_words(const Usage& usage, std::span<const std::string> words) {
+  if (usage.program == nullptr) return words.size();
+  size_t count = 0;
+  while (count < words.size() && words[count].starts_with('-') && words[count] != "--") {
+    const auto option = std::ranges::find(usage.options, words[count], &Option::name);
+    count += option != usage.options.end() && !is_flag(*option) ? 2 : 1;
+  }
+  return std::min(count, words.size());
+}
+
+class HelpFormatter : public CLI::Formatter {
+ public:
+  explicit HelpFormatter(const Usage& usage) : usage_(usage) { column_width(26); }
+
+  std::string make_usage(const CLI::App*, std::string) const override {
+    std::string line = fmt::format("\nUsage: rafter {} [OPTIONS]", usage_.name);
+    for (const Option& option : usage_.options) {
+      if (is_positional(option)) line += " " + option.name;
+    }
+    return line + (usage_.program != nullptr ? " -- PROGRAM [ARGS...]\n" : "\n");
+  }
+
+ private:
+  const Usage& usage_;
+};
+
+void declare(CLI::App& app, const Usage& usage) {
+  app.formatter(std::make_shared<HelpFormatter>(usage));
+  app.set_help_flag("-h,--help", "Show this help");
+  if (!usage.example.empty()) app.footer("Example: " + usage.example);
+  app.allow_extras();
+  for (const Option& option : usage.options) {
+    if (is_flag(option)) {
+      app.add_flag(option.name)->description(option.help)->disable_flag_override();
+    } else {
+      app.add_option(option.name)
+          ->description(option.help)
+          ->type_name(option.choices.empty() ? option.value_name
+                                             : fmt::format("{}", fmt::join(option.choices, "|")))
+          ->multi_option_policy(CLI::MultiOptionPolicy::TakeLast);
+    }
+  }
+}
+
+void store_results(const CLI::App& app, const Usage& usage) {
+  for (const Option& option : usage.options) {
+    const std::vector<std::string>& given = app.get_option(option.name)->results();
+    if (!given.empty()) std::visit(Store{usage, option, given.back()}, option.target);
+  }
+  for (const std::string& word : app.remaining()) {
+    if (word == "--") continue;
+    fail(usage,
+         fmt::format("{} '{}'", word.starts_with('-') ? "unknown option" : "unexpected argument", word));
+  }
+  for (const Option& option : usage.options) {
+    if (is_positional(option) && app.count(option.name) == 0) fail(usage, option.name + " is missing");
+  }
+}
+
+}  // namespace
+
+std::optional<std::string> parse_arguments(const Usage& usage, std::span<const std::string> words) {
+  const std::span own = words.first(count_own_words(usage, words));
+  CLI::App app(usage.summary, "rafter " + usage.name);
+  declare(app, usage);
+  try {
+    app.parse(std::vector<std::string>(own.rbegin(), own.rend()));
+  } catch (const CLI::CallForHelp&) {
+    return app.help();
+  } catch (const CLI::ParseError& error) {
+    fail(usage, error.what());
+  }
+  store_results(app, usage);
+  if (usage.program != nullptr) {
+    std::span program = words.subspan(own.size());
+    if (!program.empty() && program.front() == "--") program = program.subspan(1);
+    if (program.empty()) {
+      throw UserError("no program was named", fmt::format("call 'rafter {} -- PROGRAM ARGS...'", usage.name));
+    }
+    usage.program->assign(program.begin(), program.end());
+  }
+  return std::nullopt;
+}
+
+}  // namespace rafter::cli

@@ -1,0 +1,37 @@
+#pragma once
+
+#include <optional>
+#include <string>
+#include <variant>
+#include <vector>
+
+namespace rafter::cli {
+
+struct Option {
+  std::string name;  // "--refresh"; without dashes, such as "FILE", an argument that must be given
+  std::variant<bool*, std::optional<std::string>*, std::optional<int>*, std::optional<double>*> target;
+  std::string value_name;  // "FILE", for the help; empty for a flag and for choices
+  std::string help;
+  std::vector<std::string> choices;  // empty: any text. A number must be above zero.
+};
+
+// What a command takes. The targets are its own members, which are filled before it runs.
+struct Usage {
+  std::string name;
+  std::string summary;
+  std::string example;
+  std::vector<Option> options;
+  // For a command that starts a program: all that follows the options or `--`, untouched and never empty.
+  std::vector<std::string>* program = nullptr;
+};
+
+// One file per command, and one line in commands.cpp.
+class Command {
+ public:
+  virtual ~Command() = default;
+  virtual Usage usage() = 0;
+  // Returns the exit status. Throws UserError for whatever the user can put right.
+  virtual int run() = 0;
+};
+
+}  // namespace rafter::cli

@@ -1,0 +1,45 @@
+#pragma once
+
+#include <functional>
+#include <optional>
+#include <string>
+#include <string_view>
+
+#include "cli/command.hpp"
+#include "report/terminal/style.hpp"
+
+namespace rafter::cli {
+
+// One result in each of its forms. Only those that the user asked for are made.
+struct Views {
+  std::function<std::string(const terminal::Style&)> terminal;
+  std::function<std::string()> json;
+  std::function<std::string()> svg;
+};
+
+// Where a command's result goes: the terminal, `--json FILE` and `--svg FILE`.
+class Outputs {
+ public:
+  Option json_option();
+  Option svg_option();
+
+  // Call before any work. Throws UserError for a file that could not be written.
+  void check() const;
+
+  // A file is "-": the terminal view is left out, and nothing else may be written to standard output.
+  bool takes_standard_output() const;
+
+  // Replaces the named files and prints nothing, so it may be called more than once.
+  void save(const Views& views) const;
+  // Writes standard output and saves the files.
+  void show(const Views& views) const;
+
+ private:
+  std::optional<std::string> json_path_;
+  std::optional<std::string> svg_path_;
+};
+
+// To standard output, unbuffered. Throws UserError if that fails.
+void print(std::string_view text);
+
+}  // namespace rafter::cli

@@ -1,0 +1,68 @@
+#pragma once
+
+#include <concepts>
+#include <cstdint>
+#include <initializer_list>
+#include <optional>
+#include <string>
+#include <string_view>
+#include <utility>
+#include <variant>
+#include <vector>
+
+#include "schema/names.hpp"
+
+namespace rafter::json {
+
+struct Member;
+class Value;
+using Object = std::vector<Member>;  // keeps its order: Object{{"level", Level::l1}, {"threads", 2}}
+using List = std::vector<Value>;
+
+// A value to be written. It keeps the JSON library, which is slow to compile, out of the files that use it.
+class Value {
+ public:
+  using Content = std::variant<std::nullptr_t, bool, int64_t, uint64_t, double, std::string, List, Object>;
+
+  Value() = default;  // null
+  Value(std::nullopt_t) {}
+  Value(bool truth) : content_(truth) {}
+  Value(std::signed_integral auto number) : content_(int64_t{number}) {}
+  Value(std::unsigned_integral auto number) : content_(uint64_t{number}) {}
+  Value(double number) : content_(number) {}  // null if it is not finite
+  Value(std::string text) : content_(std::move(text)) {}
+  Value(std::string_view text) : Value(std::string(text)) {}
+  Value(const char* text) : Value(std::string(text)) {}
+  Value(NamedEnum auto value) : Value(name_of(value)) {}
+  Value(List items);
+  Value(Object members);
+  template <class T>
+  Value(const std::optional<T>& maybe) : Value(maybe ? Value(*maybe) : Value()) {}
+
+  const Content& content() const { return content_; }
+
+ private:
+  Content content_;
+};
+
+struct Member {
+  std::string key;
+  Value value;
+};
+
+template <class Range, class Convert>
+List list_of(const Range& items, Convert convert) {
+  List list;
+  for (const auto& item : items) list.emplace_back(convert(item));
+  return list;
+}
+
+template <class Range>
+List list_of(const Range& items) {
+  return List(items.begin(), items.end());
+}
+
+// Indented, with a final newline. Bytes that are not UTF-8, as a path may hold, become U+FFFD.
+std::string to_text(const Value& value);
+
+}  // namespace rafter::json
