@@ -1,0 +1,97 @@
+"""Runs clang-tidy in parallel, skipping the files that passed before and have not changed since.
+
+A file's fingerprint covers all that can change the verdict: its text, every header that it includes,
+its compiler flags, the .clang-tidy files above it, clang-tidy's version and this script.
+"""
+
+import argparse
+import concurrent.futures
+import functools
+import hashlib
+import json
+import os
+import platform
+import subprocess
+import sys
+from pathlib import Path
+
+TIDY = "clang-tidy-19"
+SCAN = "clang-scan-deps-19"
+
+
+def output_of(*command):
+    return subprocess.run(command, capture_output=True, text=True, check=False).stdout
+
+
+@functools.cache
+def digest_of(path):
+    return hashlib.sha256(Path(path).read_bytes()).hexdigest()
+
+
+def compile_commands(build):
+    """One command for each source, though the build may compile a source several times."""
+    entries = json.loads((build / "compile_commands.json").read_text())
+    return {Path(entry["file"]).resolve(): entry for entry in reversed(entries)}
+
+
+def included_files(database):
+    """Leaves out a source that does not preprocess; clang-tidy then says what is wrong with it."""
+    scan = json.loads(output_of(SCAN, f"-compilation-database={database}", "-format=experimental-full"))
+    commands = (command for unit in scan["translation-units"] for command in unit["commands"])
+    return {Path(command["input-file"]).resolve(): command["file-deps"] for command in commands}
+
+
+def fingerprint(source, entry, includes, tidy_version):
+    settings = [folder / ".clang-tidy" for folder in source.parents if (folder / ".clang-tidy").exists()]
+    files = sorted(map(str, [source, __file__, *settings, *includes]))
+    inputs = [tidy_version, entry, {path: digest_of(path) for path in files}]
+    return hashlib.sha256(json.dumps(inputs).encode()).hexdigest()
+
+
+def check(source, state, stamp):
+    result = subprocess.run([TIDY, "--quiet", "-p", state, source], capture_output=True, text=True, check=False)
+    passed = result.returncode == 0
+    if passed:
+        stamp.touch()
+    else:
+        stamp.unlink(missing_ok=True)
+        print(result.stdout + result.stderr, end="", flush=True)
+    return passed
+
+
+def main():
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("--all", action="store_true", help="also check the files that passed before")
+    parser.add_argument("build", type=Path, help="the folder that holds compile_commands.json")
+    parser.add_argument("files", type=Path, nargs="+", help="headers are checked through the sources")
+    options = parser.parse_args()
+
+    known = compile_commands(options.build)
+    sources = [path.resolve() for path in options.files if path.suffix in (".c", ".cpp")]
+    entries = {source: known[source] for source in sources if source in known}
+    unbuilt = [source for source in sources if source not in known]
+    for source in unbuilt:
+        print(f"{source}: in no CMake target, so clang-tidy cannot check it")
+
+    state = options.build / "tidy"
+    state.mkdir(exist_ok=True)
+    database = state / "compile_commands.json"
+    database.write_text(json.dumps(list(entries.values())))
+    includes = included_files(database)
+    version = output_of(TIDY, "--version")
+    stamps = {source: state / f"{fingerprint(source, entry, includes.get(source, []), version)}.passed"
+              for source, entry in entries.items()}
+    due = [source for source in entries if options.all or source not in includes or not stamps[source].exists()]
+    # The slowest go first, so that no core is left waiting for one at the end.
+    due.sort(key=lambda source: len(includes.get(source, [])), reverse=True)
+
+    print(f"clang-tidy: checking {len(due)} of {len(entries)} files", flush=True)
+    with concurrent.futures.ThreadPoolExecutor(len(os.sched_getaffinity(0))) as pool:
+        failures = list(pool.map(lambda source: check(source, state, stamps[source]), due)).count(False)
+    print(f"clang-tidy: {len(due) - failures} passed, {failures} failed")
+    # Only on x86-64 does the build hold every source.
+    return 1 if failures or (unbuilt and platform.machine() == "x86_64") else 0
+
+
+if __name__ == "__main__":
+    sys.exit(main())
