@@ -4,4 +4,5 @@ rafter_library(schema
   SOURCES
     json_reader.cpp
     json_writer.cpp
+    machine_json.cpp
   PUBLIC rafter::base nlohmann_json::nlohmann_json)

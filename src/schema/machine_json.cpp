@@ -1,0 +1,199 @@
+#include "schema/machine_json.hpp"
+
+#include <algorithm>
+
+namespace rafter {
+namespace {
+
+using json::Field;
+using json::list_of;
+using json::Object;
+
+template <class Convert>
+auto list_or_empty(const Field& field, Convert convert) {
+  return field.is_null() ? decltype(field.list(convert))() : field.list(convert);
+}
+
+template <class T>
+std::vector<T> list_or_empty(const Field& field) {
+  return field.is_null() ? std::vector<T>() : field.list<T>();
+}
+
+template <class T>
+std::optional<T> maybe_positive(const Field& field) {
+  return field.is_null() ? std::nullopt : std::optional<T>(field.positive<T>());
+}
+
+int count_or_one(const Field& field) { return maybe_positive<int>(field).value_or(1); }
+
+Object write_compute(const ComputeRoof& roof) {
+  return {{"precision", roof.precision},
+          {"kind", roof.kind},
+          {"vector_bits", roof.vector_bits},
+          {"threads", roof.threads},
+          {"gflops", roof.gflops},
+          {"spread", roof.spread},
+          {"flops_per_cycle", roof.flops_per_cycle},
+          {"clock_ghz", roof.clock_ghz}};
+}
+
+ComputeRoof read_compute(const Field& roof) {
+  return {.precision = roof["precision"].as<Precision>(),
+          .kind = roof["kind"].as<ComputeKind>(),
+          .vector_bits = roof["vector_bits"].as<int>(),
+          .threads = roof["threads"].positive<int>(),
+          .gflops = roof["gflops"].positive<double>(),
+          .spread = roof["spread"].maybe<double>().value_or(0),
+          .flops_per_cycle = maybe_positive<double>(roof["flops_per_cycle"]),
+          .clock_ghz = maybe_positive<double>(roof["clock_ghz"])};
+}
+
+Object write_memory(const MemoryRoof& roof) {
+  return {{"level", roof.level},
+          {"pattern", roof.pattern},
+          {"threads", roof.threads},
+          {"gbytes_per_s", roof.gbytes_per_s},
+          {"core_gbytes_per_s", roof.core_gbytes_per_s},
+          {"spread", roof.spread},
+          {"working_set_bytes", roof.working_set_bytes > 0 ? roof.working_set_bytes : json::Value()}};
+}
+
+MemoryRoof read_memory(const Field& roof) {
+  const auto gbytes_per_s = roof["gbytes_per_s"].positive<double>();
+  return {.level = roof["level"].as<Level>(),
+          .pattern = roof["pattern"].as<Pattern>(),
+          .threads = roof["threads"].positive<int>(),
+          .gbytes_per_s = gbytes_per_s,
+          .core_gbytes_per_s = roof["core_gbytes_per_s"].maybe<double>().value_or(gbytes_per_s),
+          .spread = roof["spread"].maybe<double>().value_or(0),
+          .working_set_bytes = roof["working_set_bytes"].maybe<uint64_t>().value_or(0)};
+}
+
+Object write_level(const MemoryLevel& level) {
+  return {{"level", level.level},
+          {"reported_bytes", level.reported_bytes},
+          {"usable_bytes", level.usable_bytes},
+          {"no_size_reason", level.no_size_reason},
+          {"sharing_threads", level.sharing_threads},
+          {"instances", level.instances},
+          {"line_bytes", level.line_bytes},
+          {"associativity", level.associativity},
+          {"latency_ns", level.latency_ns}};
+}
+
+MemoryLevel read_level(const Field& level) {
+  return {.level = level["level"].as<Level>(),
+          .reported_bytes = maybe_positive<uint64_t>(level["reported_bytes"]),
+          .usable_bytes = maybe_positive<uint64_t>(level["usable_bytes"]),
+          .sharing_threads = count_or_one(level["sharing_threads"]),
+          .latency_ns = level["latency_ns"].maybe<double>(),
+          .instances = count_or_one(level["instances"]),
+          .line_bytes = maybe_positive<int>(level["line_bytes"]),
+          .associativity = maybe_positive<int>(level["associativity"]),
+          .no_size_reason = level["no_size_reason"].maybe<std::string>()};
+}
+
+Object write_ridge(const Ridge& ridge) {
+  return {{"precision", ridge.precision},
+          {"level", ridge.level},
+          {"threads", ridge.threads},
+          {"flops_per_byte", ridge.flops_per_byte}};
+}
+
+Ridge read_ridge(const Field& ridge) {
+  return {ridge["precision"].as<Precision>(), ridge["level"].as<Level>(), ridge["threads"].positive<int>(),
+          ridge["flops_per_byte"].positive<double>()};
+}
+
+Object write_grant(const Grant& grant) {
+  return {{"cpus", list_of(grant.cpus)},    {"cores", grant.cores},
+          {"packages", grant.packages},     {"numa_nodes", grant.numa_nodes},
+          {"quota_cpus", grant.quota_cpus}, {"memory_limit_bytes", grant.memory_limit_bytes}};
+}
+
+Grant read_grant(const Field& grant, int threads) {
+  if (grant.is_null()) return {.cores = threads};
+  return {.cpus = list_or_empty<int>(grant["cpus"]),
+          .cores = maybe_positive<int>(grant["cores"]).value_or(threads),
+          .packages = count_or_one(grant["packages"]),
+          .numa_nodes = count_or_one(grant["numa_nodes"]),
+          .quota_cpus = maybe_positive<double>(grant["quota_cpus"]),
+          .memory_limit_bytes = grant["memory_limit_bytes"].maybe<uint64_t>()};
+}
+
+Object write_core_kind(const CoreKind& kind) {
+  return {{"name", kind.name},
+          {"cpus", list_of(kind.cpus)},
+          {"levels", list_of(kind.levels, write_level)},
+          {"compute", list_of(kind.compute, write_compute)},
+          {"memory", list_of(kind.memory, write_memory)}};
+}
+
+CoreKind read_core_kind(const Field& kind) {
+  return {kind["name"].as<std::string>(), kind["cpus"].list<int>(), kind["levels"].list(read_level),
+          kind["compute"].list(read_compute), kind["memory"].list(read_memory)};
+}
+
+Object write_figure(const NominalFigure& figure) {
+  return {{"value", figure.value}, {"source", figure.source}};
+}
+
+NominalFigure read_figure(const Field& figure) {
+  if (figure.is_null()) return {};
+  return {maybe_positive<double>(figure["value"]), figure["source"].maybe<std::string>().value_or("")};
+}
+
+Object write_nominal(const Nominal& nominal) {
+  return {{"clock_ghz", write_figure(nominal.clock_ghz)},
+          {"fp64_gflops", write_figure(nominal.fp64_gflops)},
+          {"dram_gbytes_per_s", write_figure(nominal.dram_gbytes_per_s)}};
+}
+
+Nominal read_nominal(const Field& nominal) {
+  if (nominal.is_null()) return {};
+  return {read_figure(nominal["clock_ghz"]), read_figure(nominal["fp64_gflops"]),
+          read_figure(nominal["dram_gbytes_per_s"])};
+}
+
+}  // namespace
+
+json::Value to_json(const Machine& machine) {
+  return Object{{"format", machine_format},
+                {"version", machine_version},
+                {"name", machine.name},
+                {"measured_at", machine.measured_at},
+                {"simd", machine.simd},
+                {"features", list_of(machine.features)},
+                {"threads", machine.threads},
+                {"grant", write_grant(machine.grant)},
+                {"clock_ghz", machine.clock_ghz},
+                {"nominal", write_nominal(machine.nominal)},
+                {"levels", list_of(machine.levels, write_level)},
+                {"compute", list_of(machine.compute, write_compute)},
+                {"memory", list_of(machine.memory, write_memory)},
+                {"ridges", list_of(machine.ridges, write_ridge)},
+                {"core_kinds", list_of(machine.core_kinds, write_core_kind)},
+                {"notes", list_of(machine.notes)}};
+}
+
+Machine machine_from_json(const Field& document) {
+  document.expect_format(machine_format, machine_version);
+  Machine machine{.name = document["name"].maybe<std::string>().value_or(""),
+                  .threads = count_or_one(document["threads"]),
+                  .clock_ghz = maybe_positive<double>(document["clock_ghz"]),
+                  .levels = list_or_empty(document["levels"], read_level),
+                  .compute = document["compute"].list(read_compute),
+                  .memory = document["memory"].list(read_memory),
+                  .ridges = list_or_empty(document["ridges"], read_ridge),
+                  .features = list_or_empty<std::string>(document["features"]),
+                  .simd = document["simd"].maybe<std::string>().value_or(""),
+                  .measured_at = document["measured_at"].maybe<std::string>().value_or(""),
+                  .core_kinds = list_or_empty(document["core_kinds"], read_core_kind),
+                  .nominal = read_nominal(document["nominal"]),
+                  .notes = list_or_empty<std::string>(document["notes"])};
+  for (const ComputeRoof& roof : machine.compute) machine.threads = std::max(machine.threads, roof.threads);
+  machine.grant = read_grant(document["grant"], machine.threads);
+  return machine;
+}
+
+}  // namespace rafter
