@@ -5,4 +5,7 @@ rafter_library(schema
     json_reader.cpp
     json_writer.cpp
     machine_json.cpp
+    placement_json.cpp
+    profile_json.cpp
+    work_json.cpp
   PUBLIC rafter::base nlohmann_json::nlohmann_json)

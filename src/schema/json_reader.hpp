@@ -50,6 +50,11 @@ class Field {
     return is_null() ? std::nullopt : std::optional<T>(as<T>());
   }
 
+  template <class Convert>
+  auto maybe(Convert convert) const {
+    return is_null() ? std::nullopt : std::optional(convert(*this));
+  }
+
   // For counts and rates that are divided by.
   template <class T>
   T positive() const {

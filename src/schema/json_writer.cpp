@@ -27,6 +27,10 @@ struct ToTree {
 Value::Value(List items) : content_(std::in_place_type<List>, std::move(items)) {}
 Value::Value(Object members) : content_(std::in_place_type<Object>, std::move(members)) {}
 
+void append(Object& object, const Object& members, bool known) {
+  for (const auto& [key, value] : members) object.push_back({key, known ? value : Value()});
+}
+
 std::string to_text(const Value& value) {
   return ToTree{}(value).dump(2, ' ', false, Tree::error_handler_t::replace) + '\n';
 }

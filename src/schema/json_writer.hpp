@@ -62,6 +62,14 @@ List list_of(const Range& items) {
   return List(items.begin(), items.end());
 }
 
+template <class T, class Convert>
+Value maybe_of(const std::optional<T>& maybe, Convert convert) {
+  return maybe ? Value(convert(*maybe)) : Value();
+}
+
+// Unless they are `known`, the members keep their keys and become null.
+void append(Object& object, const Object& members, bool known = true);
+
 // Indented, with a final newline. Bytes that are not UTF-8, as a path may hold, become U+FFFD.
 std::string to_text(const Value& value);
 

@@ -21,6 +21,7 @@ constexpr auto names_of(Pattern) {
                     "add-nt", "triad-nt", "load-no-prefetch", "load-remote"};
 }
 
+constexpr auto names_of(Standing) { return std::array{"far-below", "below", "at-roof", "above-roof"}; }
 constexpr auto names_of(RowKind) { return std::array{"loop", "function"}; }
 constexpr auto names_of(OtherKind) { return std::array{"kernel", "openmp-wait", "uncounted", "minor"}; }
 constexpr auto names_of(RunMode) { return std::array{"exact", "time-only"}; }
@@ -32,6 +33,10 @@ concept NamedEnum = std::is_enum_v<Enum> && requires(Enum value) { names_of(valu
 template <NamedEnum Enum>
 constexpr std::string_view name_of(Enum value) {
   return names_of(value).at(static_cast<size_t>(value));
+}
+
+constexpr std::string_view bound_name(const Placement& placement) {
+  return placement.memory_bound ? name_of(*placement.memory_bound) : "compute";
 }
 
 template <NamedEnum Enum>

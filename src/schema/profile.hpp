@@ -6,6 +6,7 @@
 #include <vector>
 
 #include "schema/machine.hpp"
+#include "schema/placement.hpp"
 #include "schema/work.hpp"
 
 namespace rafter {
@@ -33,12 +34,6 @@ struct Footprint {
   uint64_t bytes = 0;             // of all threads together
 };
 
-// Where a row sits under the roofs. The model derives it; the profiler leaves it empty.
-struct Placement {
-  std::optional<Level> memory_bound;  // empty: the compute roof binds
-  double roof_fraction = 0;
-};
-
 enum class RowKind { loop, function };
 
 // One loop nest, or the hot code of a function that lies in no loop.
@@ -58,7 +53,9 @@ struct Loop {
   std::optional<Footprint> footprint;
   std::vector<Caller> callers;
   std::vector<Callee> callees;
+  // The model fills one of these two; the profiler leaves both empty.
   std::optional<Placement> placement;
+  std::optional<std::string> no_roof_reason;
 
   double concurrency() const { return seconds > 0 ? thread_seconds / seconds : 1; }
   bool has_rate() const { return work && !no_rate_reason && seconds > 0; }

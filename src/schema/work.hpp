@@ -12,6 +12,7 @@ struct FlopClass {
   Precision precision = Precision::fp64;
   int vector_bits = 0;  // the element's own width for scalar code
 
+  bool is_scalar() const { return vector_bits <= element_bits(precision); }
   auto operator<=>(const FlopClass&) const = default;
 };
 

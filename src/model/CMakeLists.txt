@@ -1,0 +1,7 @@
+rafter_library(model
+  SOURCES
+    compute_limit.cpp
+    memory_limit.cpp
+    placement.cpp
+    roofs.cpp
+  PUBLIC rafter::schema)

@@ -1,0 +1,187 @@
+#include "schema/profile_json.hpp"
+
+#include "schema/machine_json.hpp"
+#include "schema/placement_json.hpp"
+#include "schema/rates.hpp"
+#include "schema/work_json.hpp"
+
+namespace rafter {
+namespace {
+
+using json::Field;
+using json::Object;
+
+constexpr int profile_version = 1;
+
+// How each figure came about. A quotient has the mark of its less exact part.
+Object basis_json() {
+  using Keys = std::initializer_list<const char*>;
+  constexpr auto marks = [](Object& basis, const char* mark, Keys keys) {
+    for (const char* key : keys) basis.push_back({key, mark});
+  };
+  Object basis;
+  marks(basis, "measured",
+        {"seconds", "thread_seconds", "time_share", "concurrency", "samples", "coverage", "counting_seconds",
+         "page_faults", "footprint", "callers", "callees", "gflops", "core_gbytes_per_s",
+         "cycles_per_instruction"});
+  marks(
+      basis, "counted",
+      {"instructions", "flops", "flops_by_class", "fma_flops", "division_flops", "min_max_ops", "compare_ops",
+       "convert_ops", "core_bytes", "load_bytes", "store_bytes", "non_temporal_bytes", "core_intensity"});
+  marks(basis, "modelled", {"bound", "roof_fraction", "standing", "compute_roof", "memory_roof", "ceiling"});
+  return basis;
+}
+
+Object place_json(const SourcePlace& place) {
+  return {{"function", place.function}, {"file", place.file}, {"line", place.line}};
+}
+
+SourcePlace read_place(const Field& row) {
+  return {row["function"].as<std::string>(), row["file"].maybe<std::string>(), row["line"].maybe<int>()};
+}
+
+Object caller_json(const Caller& caller) {
+  Object members = place_json(caller.place);
+  members.push_back({"share", caller.share});
+  return members;
+}
+
+Caller read_caller(const Field& caller) { return {read_place(caller), caller["share"].as<double>()}; }
+
+Object callee_json(const Callee& callee) {
+  return {{"function", callee.function}, {"thread_seconds", callee.thread_seconds}};
+}
+
+Callee read_callee(const Field& callee) {
+  return {callee["function"].as<std::string>(), callee["thread_seconds"].as<double>()};
+}
+
+Object footprint_json(const Footprint& footprint) {
+  return {{"bytes", footprint.bytes}, {"bytes_per_thread", footprint.bytes_per_thread}};
+}
+
+Footprint read_footprint(const Field& footprint) {
+  return {.bytes_per_thread = footprint["bytes_per_thread"].as<uint64_t>(),
+          .bytes = footprint["bytes"].as<uint64_t>()};
+}
+
+Object loop_json(const Loop& loop, const Profile& profile) {
+  Object row{{"id", loop.id}, {"kind", loop.kind}};
+  json::append(row, place_json(loop.place));
+  json::append(row, {{"last_line", loop.last_line},
+                     {"module", loop.module},
+                     {"address", loop.address},
+                     {"samples", loop.samples},
+                     {"seconds", loop.seconds},
+                     {"thread_seconds", loop.thread_seconds},
+                     {"time_share", time_share(loop.thread_seconds, profile.total)},
+                     {"concurrency", loop.concurrency()}});
+  append_work(row, loop.work);
+  json::append(row, {{"footprint", json::maybe_of(loop.footprint, footprint_json)},
+                     {"traffic", std::nullopt},
+                     {"no_traffic_reason", "this version of Rafter does not simulate the caches"},
+                     {"gflops", gflops(loop)},
+                     {"core_gbytes_per_s", core_gbytes_per_s(loop)},
+                     {"cycles_per_instruction", cycles_per_instruction(loop, profile.machine)},
+                     {"no_rate_reason", why_no_rate(loop, profile.total)}});
+  append_placement(row, loop.placement);
+  json::append(row, {{"no_roof_reason", loop.no_roof_reason},
+                     {"findings", json::List{}},
+                     {"callers", json::list_of(loop.callers, caller_json)},
+                     {"callees", json::list_of(loop.callees, callee_json)}});
+  return row;
+}
+
+Loop read_loop(const Field& row) {
+  Loop loop{.id = row["id"].as<std::string>(),
+            .kind = row["kind"].as<RowKind>(),
+            .place = read_place(row),
+            .last_line = row["last_line"].maybe<int>(),
+            .module = row["module"].as<std::string>(),
+            .address = row["address"].as<uint64_t>(),
+            .samples = row["samples"].as<uint64_t>(),
+            .seconds = row["seconds"].as<double>(),
+            .thread_seconds = row["thread_seconds"].as<double>(),
+            .work = read_work(row),
+            .no_rate_reason = row["no_rate_reason"].maybe<std::string>(),
+            .footprint = row["footprint"].maybe(read_footprint),
+            .callers = row["callers"].list(read_caller),
+            .callees = row["callees"].list(read_callee),
+            .placement = read_placement(row),
+            .no_roof_reason = row["no_roof_reason"].maybe<std::string>()};
+  if (loop.placement && !loop.has_rate()) row["bound"].fail("null in a row without a rate");
+  return loop;
+}
+
+Object other_json(const OtherRow& other, const Totals& total) {
+  Object row{{"kind", other.kind},
+             {"thread_seconds", other.thread_seconds},
+             {"time_share", time_share(other.thread_seconds, total)}};
+  if (other.page_faults) row.push_back({"page_faults", other.page_faults});
+  if (other.work) append_work(row, other.work);
+  return row;
+}
+
+OtherRow read_other(const Field& row) {
+  return {.kind = row["kind"].as<OtherKind>(),
+          .thread_seconds = row["thread_seconds"].as<double>(),
+          .work = read_work(row),
+          .page_faults = row["page_faults"].maybe<uint64_t>()};
+}
+
+Object total_json(const Totals& total) {
+  Object row{{"seconds", total.seconds},
+             {"thread_seconds", total.thread_seconds},
+             {"samples", total.samples},
+             {"coverage", total.coverage}};
+  append_work(row, total.work);
+  json::append(row,
+               {{"counting_seconds", total.counting_seconds}, {"no_counts_reason", total.no_counts_reason}});
+  return row;
+}
+
+Totals read_total(const Field& row) {
+  return {.seconds = row["seconds"].as<double>(),
+          .thread_seconds = row["thread_seconds"].as<double>(),
+          .samples = row["samples"].as<uint64_t>(),
+          .work = read_work(row),
+          .coverage = row["coverage"].maybe<double>(),
+          .no_counts_reason = row["no_counts_reason"].maybe<std::string>(),
+          .counting_seconds = row["counting_seconds"].maybe<double>()};
+}
+
+}  // namespace
+
+json::Value to_json(const Profile& profile, std::string_view verdict) {
+  return Object{
+      {"format", profile_format},
+      {"version", profile_version},
+      {"command", json::list_of(profile.command)},
+      {"mode", profile.mode},
+      {"sampler", profile.sampler},
+      {"exit_status", profile.exit_status},
+      {"verdict", verdict},
+      {"notes", json::list_of(profile.notes)},
+      {"total", total_json(profile.total)},
+      {"loops", json::list_of(profile.loops, [&](const Loop& loop) { return loop_json(loop, profile); })},
+      {"other",
+       json::list_of(profile.other, [&](const OtherRow& row) { return other_json(row, profile.total); })},
+      {"basis", basis_json()},
+      {"machine", to_json(profile.machine)},
+  };
+}
+
+Profile profile_from_json(const Field& document) {
+  document.expect_format(profile_format, profile_version);
+  return {.command = document["command"].list<std::string>(),
+          .mode = document["mode"].as<RunMode>(),
+          .sampler = document["sampler"].as<SamplerKind>(),
+          .exit_status = document["exit_status"].as<int>(),
+          .total = read_total(document["total"]),
+          .loops = document["loops"].list(read_loop),
+          .other = document["other"].list(read_other),
+          .notes = document["notes"].list<std::string>(),
+          .machine = machine_from_json(document["machine"])};
+}
+
+}  // namespace rafter
