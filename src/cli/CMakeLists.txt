@@ -6,6 +6,8 @@ rafter_library(cli
     command_line.cpp
     commands.cpp
     outputs.cpp
+    profile_output.cpp
+    report_command.cpp
   PUBLIC
     rafter::report
   PRIVATE CLI11::CLI11)

@@ -1,0 +1,158 @@
+#include "report/chart.hpp"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <cmath>
+#include <map>
+
+#include "base/units.hpp"
+#include "model/roofline.hpp"
+#include "model/roofs.hpp"
+#include "report/labels.hpp"
+#include "schema/names.hpp"
+#include "schema/rates.hpp"
+
+namespace rafter::report {
+namespace {
+
+// A few stray FLOPs or bytes must not squeeze the roofs into a corner.
+constexpr double least_intensity = 1.0 / 1024;
+constexpr double most_intensity = 256;
+
+bool is_drawable(double rate) { return rate > 1e-9 && rate < 1e12; }
+
+void add_flat(Chart& chart, const std::optional<ComputeRoof>& roof, bool is_roof) {
+  if (!roof || !is_drawable(roof->gflops)) return;
+  // A ceiling that coincides with another line would only add a label.
+  const auto coincides = [&](const Flat& flat) { return std::abs(flat.gflops / roof->gflops - 1) < 0.08; };
+  if (!is_roof && std::ranges::any_of(chart.flats, coincides)) return;
+  chart.flats.push_back(
+      {fmt::format("{} {}", name_of(roof->precision), ceiling_label(roof->kind, roof->vector_bits)),
+       roof->gflops, is_roof});
+}
+
+// Each precision gets its roof, and the first its ceilings too.
+void add_roofs(Chart& chart, const Machine& machine, const std::vector<Precision>& precisions) {
+  const model::Roofs roofs = model::roofs_at(machine, chart.threads);
+  const auto rate = chart.core_bytes ? &MemoryRoof::core_gbytes_per_s : &MemoryRoof::gbytes_per_s;
+  for (const Level level : {Level::l1, Level::l2, Level::l3, Level::dram}) {
+    const auto roof = roofs.fastest(level, rate);
+    if (roof && is_drawable(*roof.*rate)) chart.slopes.push_back({level, *roof.*rate});
+  }
+  for (const Precision precision : precisions) add_flat(chart, roofs.peak(precision), true);
+  const Precision first = precisions.front();
+  for (const ComputeKind kind : {ComputeKind::chain, ComputeKind::scalar, ComputeKind::fma_add}) {
+    add_flat(chart, roofs.highest(first, kind), false);
+  }
+  for (const ComputeRoof& roof : roofs.compute) {
+    const bool is_simd_fma = roof.kind == ComputeKind::fma && roof.vector_bits > element_bits(first);
+    if (roof.precision == first && is_simd_fma) add_flat(chart, roof, false);
+  }
+  add_flat(chart, roofs.highest(first, ComputeKind::add), false);
+  std::ranges::stable_sort(chart.flats, std::greater{}, &Flat::gflops);
+}
+
+void fit_axes(Chart& chart) {
+  if (!chart.has_roofs()) return;
+  // Wide enough for a triad, at 1/12, and for every ridge.
+  Axis x{1.0 / 32, 8};
+  for (const Slope& slope : chart.slopes) {
+    x = {std::min(x.least, chart.end_intensity(slope) / 4), std::max(x.most, chart.end_intensity(slope) * 3)};
+  }
+  Axis y{chart.flats.back().gflops / 2, chart.flats.front().gflops * 1.6};
+  for (const Point& point : chart.points) {
+    x = {std::min(x.least, point.intensity / 2), std::max(x.most, point.intensity * 2)};
+    y = {std::min(y.least, point.gflops / 2), std::max(y.most, point.gflops * 1.6)};
+  }
+  for (Point& point : chart.points) {
+    if (point.beyond_axis) point.intensity = x.most / 1.2;
+  }
+  chart.intensity = x;
+  chart.gflops = y;
+}
+
+std::vector<Point> points_of(const Profile& profile) {
+  std::vector<Point> points;
+  int row = 0;
+  for (const Loop& loop : top_loops(profile)) {
+    ++row;
+    if (!is_drawable(gflops(loop).value_or(0))) continue;
+    const double flops_per_byte = intensity(*loop.work).value_or(INFINITY);
+    if (flops_per_byte < least_intensity) continue;
+    const bool beyond_axis = flops_per_byte > most_intensity;
+    points.push_back(
+        {row, &loop, beyond_axis ? most_intensity / 8 : flops_per_byte, *gflops(loop), beyond_axis});
+  }
+  return points;
+}
+
+// Those that have a roof and fill a twentieth of some point, by the time spent in them.
+std::vector<Precision> precisions_of(const std::vector<Point>& points, const Machine& machine) {
+  std::map<Precision, double> seconds;
+  for (const Point& point : points) {
+    const Work& work = *point.loop->work;
+    for (const auto& [flop_class, count] : work.flops_by_class) {
+      const double share = static_cast<double>(count) / static_cast<double>(work.flops());
+      if (share > 0.05 &&
+          std::ranges::count(machine.compute, flop_class.precision, &ComputeRoof::precision) > 0) {
+        seconds[flop_class.precision] += share * point.loop->thread_seconds;
+      }
+    }
+  }
+  if (seconds.empty()) return {Precision::fp64, Precision::fp32};
+  std::vector<Precision> precisions;
+  precisions.reserve(seconds.size());
+  for (const auto& entry : seconds) precisions.push_back(entry.first);
+  std::ranges::stable_sort(precisions, std::greater{},
+                           [&](Precision precision) { return seconds[precision]; });
+  return precisions;
+}
+
+}  // namespace
+
+double Axis::position(double value) const { return std::log(value / least) / std::log(most / least); }
+
+std::vector<double> Axis::decades() const {
+  std::vector<double> values;
+  for (auto power = static_cast<int>(std::ceil(std::log10(least))); power <= std::log10(most); ++power) {
+    values.push_back(std::pow(10.0, power));
+  }
+  return values;
+}
+
+double Chart::end_intensity(const Slope& slope) const {
+  return model::Roofline{flats.front().gflops, slope.gbytes_per_s}.ridge();
+}
+
+double Chart::start_intensity(const Flat& flat) const {
+  return model::Roofline{flat.gflops, std::ranges::max(slopes, {}, &Slope::gbytes_per_s).gbytes_per_s}
+      .ridge();
+}
+
+Chart chart_of(const Machine& machine) {
+  Chart chart{.core_bytes = false};
+  for (const ComputeRoof& roof : machine.compute) chart.threads = std::max(chart.threads, roof.threads);
+  add_roofs(chart, machine, precisions_of({}, machine));
+  fit_axes(chart);
+  return chart;
+}
+
+Chart chart_of(const Profile& profile) {
+  Chart chart{.points = points_of(profile)};
+  // The roofs of the most threads that any point had, so that no healthy point lies above them.
+  for (const Point& point : chart.points) {
+    const double threads =
+        std::min<double>(std::ceil(point.loop->concurrency() - 0.1), profile.machine.threads);
+    chart.threads = std::max(chart.threads, static_cast<int>(threads));
+  }
+  add_roofs(chart, profile.machine, precisions_of(chart.points, profile.machine));
+  fit_axes(chart);
+  return chart;
+}
+
+std::string slope_label(const Slope& slope) {
+  return fmt::format("{} {} GB/s", name_of(slope.level), format_number(slope.gbytes_per_s));
+}
+
+}  // namespace rafter::report

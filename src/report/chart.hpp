@@ -1,0 +1,61 @@
+#pragma once
+
+#include <string>
+#include <vector>
+
+#include "schema/profile.hpp"
+
+namespace rafter::report {
+
+// A logarithmic axis.
+struct Axis {
+  double least = 1;
+  double most = 10;
+
+  // 0 at `least`, 1 at `most`.
+  double position(double value) const;
+  // The powers of ten on it.
+  std::vector<double> decades() const;
+};
+
+struct Slope {
+  Level level = Level::dram;
+  double gbytes_per_s = 0;
+};
+
+struct Flat {
+  std::string label;
+  double gflops = 0;
+  bool is_roof = false;  // otherwise a ceiling
+};
+
+struct Point {
+  int row = 0;  // from 1, as in the table
+  const Loop* loop = nullptr;
+  double intensity = 0;
+  double gflops = 0;
+  bool beyond_axis = false;  // it moves next to no bytes, and is drawn at the right edge
+};
+
+// What a roofline picture holds, whatever draws it. It refers to the profile that it was made from.
+struct Chart {
+  int threads = 1;
+  bool core_bytes = true;  // otherwise each level's traffic
+  Axis intensity;
+  Axis gflops;
+  std::vector<Slope> slopes;  // L1 first
+  std::vector<Flat> flats;    // highest first
+  std::vector<Point> points;
+
+  bool has_roofs() const { return !slopes.empty() && !flats.empty(); }
+  // A slope rises to the highest flat, and a flat starts at the highest slope.
+  double end_intensity(const Slope& slope) const;
+  double start_intensity(const Flat& flat) const;
+};
+
+Chart chart_of(const Machine& machine);
+Chart chart_of(const Profile& profile);
+
+std::string slope_label(const Slope& slope);
+
+}  // namespace rafter::report

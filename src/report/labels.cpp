@@ -1,0 +1,139 @@
+#include "report/labels.hpp"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <vector>
+
+#include "base/text.hpp"
+#include "base/units.hpp"
+#include "schema/names.hpp"
+#include "schema/rates.hpp"
+
+namespace rafter::report {
+namespace {
+
+std::string base_name(const std::string& path) { return path.substr(path.rfind('/') + 1); }
+
+// Empties each outermost pair of brackets. A name in which they do not pair up, as in operator<, is kept.
+std::string empty_brackets(const std::string& name, char open, char close) {
+  std::string emptied;
+  int depth = 0;
+  for (const char character : name) {
+    if (character == close && --depth < 0) return name;
+    if (depth == 0) emptied += character;
+    if (character == open) ++depth;
+  }
+  return depth == 0 ? emptied : name;
+}
+
+void erase_all(std::string& text, std::string_view part) {
+  std::string kept;
+  size_t from = 0;
+  for (size_t at = 0; (at = text.find(part, from)) != std::string::npos; from = at + part.size()) {
+    kept.append(text, from, at - from);
+  }
+  text = kept.append(text, from);
+}
+
+std::string shell_word(const std::string& word) {
+  if (!word.empty() && word.find_first_of(" \t\n\"'`$&|;<>()*?[]{}#!\\") == std::string::npos) return word;
+  std::string quoted = "'";
+  for (const char character : word) quoted += character == '\'' ? "'\\''" : std::string(1, character);
+  return quoted + "'";
+}
+
+}  // namespace
+
+std::string function_label(const std::string& function, int columns) {
+  std::string name = printable(function);
+  const auto too_long = [&] { return display_width(name) > columns; };
+  if (too_long()) erase_all(name, "(anonymous namespace)::");
+  if (too_long()) name = empty_brackets(name, '(', ')');
+  if (too_long()) name = empty_brackets(name, '<', '>');
+  return elide(name, columns, "..");
+}
+
+std::string source_label(const Loop& loop) {
+  const auto& [function, file, line] = loop.place;
+  if (!file) return fmt::format("{}+{:#x}", module_label(loop), loop.address);
+  return line ? fmt::format("{}:{}", base_name(*file), *line) : base_name(*file);
+}
+
+std::string module_label(const Loop& loop) { return base_name(loop.module); }
+
+std::string place_label(const SourcePlace& place) {
+  constexpr int columns = 40;
+  std::string function = function_label(place.function, columns);
+  if (!place.file || !place.line) return function;
+  return fmt::format("{} ({}:{})", function, elide(printable(base_name(*place.file)), columns), *place.line);
+}
+
+std::string roof_label(const Placement& placement) {
+  return fmt::format("{}{}", bound_name(placement), placement.certain ? "" : "?");
+}
+
+std::string ceiling_label(ComputeKind kind, int vector_bits) {
+  const std::string width = vector_bits <= 64 ? "scalar" : fmt::format("{}-bit", vector_bits);
+  switch (kind) {
+    case ComputeKind::chain:
+      return "dependent chain";
+    case ComputeKind::scalar:
+      return "scalar";
+    case ComputeKind::add:
+      return width + " without FMA";
+    case ComputeKind::fma:
+      return width + " FMA";
+    case ComputeKind::fma_add:
+      break;
+  }
+  return width + " FMA + add";
+}
+
+std::string flop_class_label(const FlopClass& flop_class) {
+  const auto [precision, bits] = flop_class;
+  return fmt::format("{} {}", name_of(precision),
+                     flop_class.is_scalar() ? "scalar" : fmt::format("{}-bit", bits));
+}
+
+std::string other_row_label(OtherKind kind) {
+  switch (kind) {
+    case OtherKind::kernel:
+      return "kernel";
+    case OtherKind::openmp_wait:
+      return "waiting in OpenMP";
+    case OtherKind::uncounted:
+      return "uncounted code";
+    case OtherKind::minor:
+      break;
+  }
+  return "minor loops";
+}
+
+std::string command_label(const Profile& profile) {
+  std::vector<std::string> words(profile.command.size());
+  std::ranges::transform(profile.command, words.begin(), shell_word);
+  return printable(fmt::format("{}", fmt::join(words, " ")));
+}
+
+std::string run_summary(const Profile& profile) {
+  const Machine& machine = profile.machine;
+  std::string summary = fmt::format("{}, {} by {}", format_seconds(profile.total.seconds),
+                                    format_plural(static_cast<double>(profile.total.samples), "sample"),
+                                    name_of(profile.sampler));
+  if (profile.exit_status != 0) summary += fmt::format(", exit status {}", profile.exit_status);
+  if (!machine.name.empty()) summary += ", on " + elide(printable(machine.name), 50);
+  if (machine.clock_ghz) summary += fmt::format(" at {} GHz", format_number(*machine.clock_ghz));
+  return summary;
+}
+
+std::span<const Loop> top_loops(const Profile& profile) {
+  constexpr size_t most_rows = 10;
+  constexpr double least_share = 0.005;
+  size_t count = std::min(profile.loops.size(), most_rows);
+  while (count > 1 && time_share(profile.loops[count - 1].thread_seconds, profile.total) < least_share)
+    --count;
+  return std::span(profile.loops).first(count);
+}
+
+}  // namespace rafter::report

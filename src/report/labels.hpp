@@ -1,0 +1,38 @@
+#pragma once
+
+#include <optional>
+#include <span>
+#include <string>
+
+#include "schema/profile.hpp"
+
+namespace rafter::report {
+
+// The short names that every renderer uses for the parts of a profile.
+
+// A long C++ name loses its parameters, then its template arguments, and then its middle.
+std::string function_label(const std::string& function, int columns);
+
+// "demo.c:12", or "libblas.so.3+0x1a40" without debug information.
+std::string source_label(const Loop& loop);
+std::string module_label(const Loop& loop);
+// "main (demo.c:40)".
+std::string place_label(const SourcePlace& place);
+
+// "DRAM", "compute"; with "?" where it is not certain.
+std::string roof_label(const Placement& placement);
+// "256-bit FMA", "scalar", "dependent chain".
+std::string ceiling_label(ComputeKind kind, int vector_bits);
+// "fp64 256-bit", "fp32 scalar".
+std::string flop_class_label(const FlopClass& flop_class);
+std::string other_row_label(OtherKind kind);
+
+// As it would be typed into a shell.
+std::string command_label(const Profile& profile);
+// The machine, the mode and the length of the run.
+std::string run_summary(const Profile& profile);
+
+// The rows that reports list and draw; the rest are summed.
+std::span<const Loop> top_loops(const Profile& profile);
+
+}  // namespace rafter::report

@@ -1,0 +1,213 @@
+#include "report/svg/chart_drawing.hpp"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <array>
+#include <cmath>
+#include <numbers>
+#include <numeric>
+
+#include "base/units.hpp"
+#include "report/labels.hpp"
+#include "report/svg/label_layout.hpp"
+
+namespace rafter::svg {
+namespace {
+
+// From Okabe and Ito's palette, which readers with any kind of colour blindness can tell apart.
+std::string_view colour_of(Level level) {
+  return std::array{"#0072b2", "#00875f", "#b5549a", "#d55e00"}[static_cast<size_t>(level)];
+}
+
+constexpr double label_height = 14;
+// From the middle of a line of text down to its baseline.
+constexpr double baseline_drop = 4;
+
+class ChartDrawer {
+ public:
+  ChartDrawer(Drawing& drawing, const report::Chart& chart, const Box& frame)
+      : drawing_(drawing), chart_(chart), frame_(frame), layout_(frame) {}
+
+  // Lines come first and labels last, so that each label knows all that it should keep clear of.
+  void draw() {
+    draw_axes();
+    draw_flats();
+    for (const report::Slope& slope : chart_.slopes)
+      line(start_of(slope), end_of(slope), {colour_of(slope.level), 2.2});
+    for (const report::Point& point : chart_.points) draw_gap_to_roof(point);
+    for (const report::Point& point : chart_.points) draw_point(point);
+    for (const report::Slope& slope : chart_.slopes) label_slope(slope);
+    for (const report::Point& point : chart_.points) label_point(point);
+  }
+
+ private:
+  double x_of(double intensity) const {
+    return std::lerp(frame_.left, frame_.right, chart_.intensity.position(intensity));
+  }
+  double y_of(double gflops) const {
+    return std::lerp(frame_.bottom, frame_.top, chart_.gflops.position(gflops));
+  }
+  Position centre_of(const report::Point& point) const { return {x_of(point.intensity), y_of(point.gflops)}; }
+
+  Position start_of(const report::Slope& slope) const {
+    const double intensity = std::max(chart_.intensity.least, chart_.gflops.least / slope.gbytes_per_s);
+    return {x_of(intensity), y_of(intensity * slope.gbytes_per_s)};
+  }
+  Position end_of(const report::Slope& slope) const {
+    return {x_of(chart_.end_intensity(slope)), y_of(chart_.flats.front().gflops)};
+  }
+
+  // A point's area grows with its time.
+  double radius_of(const report::Point& point) const {
+    const double longest_seconds = chart_.points.front().loop->thread_seconds;
+    return 4 + 4 * std::sqrt(longest_seconds > 0 ? std::min(point.loop->thread_seconds / longest_seconds, 1.0)
+                                                 : 1);
+  }
+
+  void line(Position from, Position to, const Stroke& stroke) {
+    drawing_.line(from, to, stroke);
+    layout_.add_line(from, to);
+  }
+
+  template <class DrawAt>
+  static void for_each_grid_line(const report::Axis& axis, DrawAt draw_at) {
+    for (const double decade : report::Axis{axis.least / 10, axis.most}.decades()) {
+      for (int multiple = 1; multiple < 10; ++multiple) {
+        const double value = multiple * decade;
+        if (value >= axis.least && value <= axis.most) draw_at(value, multiple == 1);
+      }
+    }
+  }
+
+  void draw_axes() {
+    const auto grid = [](bool is_decade) { return Stroke{is_decade ? colour::grid : colour::fine_grid}; };
+    for_each_grid_line(chart_.intensity, [&](double intensity, bool is_decade) {
+      const double x = x_of(intensity);
+      drawing_.line({x, frame_.top}, {x, frame_.bottom}, grid(is_decade));
+      if (is_decade)
+        drawing_.text({x, frame_.bottom + 18}, fmt::format("{:g}", intensity), {.anchor = "middle"});
+    });
+    for_each_grid_line(chart_.gflops, [&](double gflops, bool is_decade) {
+      const double y = y_of(gflops);
+      drawing_.line({frame_.left, y}, {frame_.right, y}, grid(is_decade));
+      if (is_decade)
+        drawing_.text({frame_.left - 8, y + baseline_drop}, fmt::format("{:g}", gflops), {.anchor = "end"});
+    });
+    drawing_.frame(frame_, {"#9aa5b1"});
+    drawing_.text({std::midpoint(frame_.left, frame_.right), frame_.bottom + 40},
+                  chart_.core_bytes ? "FLOPs per byte that the core loads and stores"
+                                    : "FLOPs per byte of a level's traffic",
+                  {.size = 13, .anchor = "middle"});
+    drawing_.text({frame_.left - 50, std::midpoint(frame_.top, frame_.bottom)}, "GFLOP/s",
+                  {.size = 13, .anchor = "middle", .degrees = -90});
+  }
+
+  void draw_flats() {
+    std::vector<double> heights;
+    heights.reserve(chart_.flats.size());
+    for (const report::Flat& flat : chart_.flats) heights.push_back(y_of(flat.gflops));
+    const std::vector<double> label_heights = spread_out(heights, label_height + 2);
+    for (size_t i = 0; i < heights.size(); ++i) {
+      const report::Flat& flat = chart_.flats[i];
+      const std::string_view colour = flat.is_roof ? colour::ink : colour::muted;
+      line({std::max(frame_.left, x_of(chart_.start_intensity(flat))), heights[i]},
+           {frame_.right, heights[i]}, flat.is_roof ? Stroke{colour, 2.2} : Stroke{colour, 1, "5 4"});
+      drawing_.line({frame_.right, heights[i]}, {frame_.right + 12, label_heights[i]}, {colour, 0.8});
+      drawing_.text({frame_.right + 16, label_heights[i] + baseline_drop},
+                    fmt::format("{}: {}", flat.label, format_number(flat.gflops)),
+                    {.colour = colour, .bold = flat.is_roof});
+    }
+  }
+
+  void label_slope(const report::Slope& slope) {
+    const Position from = start_of(slope);
+    const Position to = end_of(slope);
+    const double radians = std::atan2(to.y - from.y, to.x - from.x);
+    const Font font{.colour = colour_of(slope.level),
+                    .bold = true,
+                    .degrees = radians * 180 / std::numbers::pi,
+                    .halo = true};
+    const std::string label = report::slope_label(slope);
+    const Position at = layout_.place_along(from, to, font.width_of(label), label_height).value_or(from);
+    drawing_.text({at.x - baseline_drop * std::sin(radians), at.y + baseline_drop * std::cos(radians)}, label,
+                  font);
+  }
+
+  // Up to the roof of the row's own threads and mix of reads and writes, which may lie under the drawn one.
+  void draw_gap_to_roof(const report::Point& point) {
+    const auto& placement = point.loop->placement;
+    if (!placement || placement->roof_fraction <= 0) return;
+    const Position centre = centre_of(point);
+    const double roof_y =
+        std::clamp(y_of(point.gflops / placement->roof_fraction), frame_.top, frame_.bottom);
+    if (std::abs(roof_y - centre.y) < radius_of(point) + 2) return;
+    const std::string_view colour = svg::colour_of(*point.loop);
+    line(centre, {centre.x, roof_y}, {colour, 1.2, "1 3"});
+    line({centre.x - 4, roof_y}, {centre.x + 4, roof_y}, {colour, 1.6});
+  }
+
+  void draw_point(const report::Point& point) {
+    const auto [x, y] = centre_of(point);
+    const double radius = radius_of(point);
+    drawing_.circle(
+        {x, y}, radius, svg::colour_of(*point.loop),
+        fmt::format("{} at {}: {} GFLOP/s", report::function_label(point.loop->place.function, 400),
+                    report::source_label(*point.loop), format_number(point.gflops)));
+    layout_.add_obstacle({x - radius, y - radius, x + radius, y + radius});
+  }
+
+  // In a crowd, the number alone: the key under the chart has the name.
+  void label_point(const report::Point& point) {
+    const Font font{.halo = true};
+    const Position centre = centre_of(point);
+    const double radius = radius_of(point);
+    const std::string name =
+        fmt::format("{} {}{}", point.row, report::function_label(point.loop->place.function, 24),
+                    point.beyond_axis ? " \u2192" : "");
+    for (const std::string& label : {name, std::to_string(point.row)}) {
+      const auto box = layout_.place_near(centre, radius, font.width_of(label), label_height);
+      if (!box) continue;
+      draw_label(label, *box, centre, radius);
+      return;
+    }
+  }
+
+  // The text is narrower than its box, so it keeps to the side that faces the point.
+  void draw_label(const std::string& label, const Box& box, Position centre, double radius) {
+    const Position nearest{std::clamp(centre.x, box.left, box.right),
+                           std::clamp(centre.y, box.top, box.bottom)};
+    const double distance = std::hypot(nearest.x - centre.x, nearest.y - centre.y);
+    if (distance > radius + 8) {
+      const double rim = radius / distance;
+      line({std::lerp(centre.x, nearest.x, rim), std::lerp(centre.y, nearest.y, rim)}, nearest,
+           {colour::muted, 0.8});
+    }
+    const double middle = std::midpoint(box.left, box.right);
+    Position at{middle, std::midpoint(box.top, box.bottom) + baseline_drop};
+    Font font{.anchor = "middle", .halo = true};
+    if (std::abs(centre.x - middle) > (box.right - box.left) / 4) {
+      at.x = centre.x < middle ? box.left : box.right;
+      font.anchor = centre.x < middle ? "start" : "end";
+    }
+    drawing_.text(at, label, font);
+  }
+
+  Drawing& drawing_;
+  const report::Chart& chart_;
+  Box frame_;
+  LabelLayout layout_;
+};
+
+}  // namespace
+
+void draw_chart(Drawing& drawing, const report::Chart& chart, const Box& frame) {
+  ChartDrawer(drawing, chart, frame).draw();
+}
+
+std::string_view colour_of(const Loop& loop) {
+  if (!loop.placement) return colour::muted;
+  return loop.placement->memory_bound ? colour_of(*loop.placement->memory_bound) : colour::ink;
+}
+
+}  // namespace rafter::svg

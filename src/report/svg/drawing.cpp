@@ -1,0 +1,77 @@
+#include "report/svg/drawing.hpp"
+
+#include <fmt/core.h>
+
+#include "base/text.hpp"
+
+namespace rafter::svg {
+namespace {
+
+std::string escaped(std::string_view text) {
+  std::string markup;
+  for (const char character : printable(text)) {
+    switch (character) {
+      case '&':
+        markup += "&amp;";
+        break;
+      case '<':
+        markup += "&lt;";
+        break;
+      case '>':
+        markup += "&gt;";
+        break;
+      default:
+        markup += character;
+    }
+  }
+  return markup;
+}
+
+std::string attributes_of(const Stroke& stroke) {
+  return fmt::format(R"(stroke="{}" stroke-width="{}" stroke-dasharray="{}")", stroke.colour, stroke.width,
+                     stroke.dashes);
+}
+
+}  // namespace
+
+double Font::width_of(std::string_view text) const { return column_width() * display_width(printable(text)); }
+
+void Drawing::line(Position from, Position to, const Stroke& stroke) {
+  elements_ += fmt::format("<line x1=\"{:.1f}\" y1=\"{:.1f}\" x2=\"{:.1f}\" y2=\"{:.1f}\" {}/>\n", from.x,
+                           from.y, to.x, to.y, attributes_of(stroke));
+}
+
+void Drawing::frame(const Box& box, const Stroke& stroke) {
+  elements_ +=
+      fmt::format("<rect x=\"{:.1f}\" y=\"{:.1f}\" width=\"{:.1f}\" height=\"{:.1f}\" fill=\"none\" {}/>\n",
+                  box.left, box.top, box.right - box.left, box.bottom - box.top, attributes_of(stroke));
+}
+
+void Drawing::circle(Position centre, double radius, std::string_view fill, std::string_view tooltip) {
+  elements_ += fmt::format("<circle cx=\"{:.1f}\" cy=\"{:.1f}\" r=\"{:.1f}\" fill=\"{}\" {}>{}</circle>\n",
+                           centre.x, centre.y, radius, fill, attributes_of({colour::paper, 1.2}),
+                           tooltip.empty() ? "" : "<title>" + escaped(tooltip) + "</title>");
+}
+
+void Drawing::text(Position at, std::string_view text, const Font& font) {
+  std::string attributes = fmt::format(R"(x="{:.1f}" y="{:.1f}" font-size="{}" fill="{}" text-anchor="{}")",
+                                       at.x, at.y, font.size, font.colour, font.anchor);
+  if (font.bold) attributes += R"( font-weight="bold")";
+  if (font.degrees != 0)
+    attributes += fmt::format(" transform=\"rotate({:.1f} {:.1f} {:.1f})\"", font.degrees, at.x, at.y);
+  if (font.halo) attributes += fmt::format(R"( paint-order="stroke" {})", attributes_of({colour::paper, 3}));
+  elements_ += fmt::format("<text {}>{}</text>\n", attributes, escaped(text));
+}
+
+std::string Drawing::document(double width, double height, std::string_view title) const {
+  return fmt::format(
+      "<?xml version=\"1.0\" encoding=\"UTF-8\"?>\n"
+      "<svg xmlns=\"http://www.w3.org/2000/svg\" width=\"{0:.0f}\" height=\"{1:.0f}\" viewBox=\"0 0 {0:.0f} "
+      "{1:.0f}\" "
+      "role=\"img\" font-family=\"Helvetica, Arial, sans-serif\" stroke-linecap=\"round\" "
+      "stroke-linejoin=\"round\">\n"
+      "<title>{2}</title>\n<rect width=\"100%\" height=\"100%\" fill=\"{3}\"/>\n{4}</svg>\n",
+      width, height, escaped(title), colour::paper, elements_);
+}
+
+}  // namespace rafter::svg

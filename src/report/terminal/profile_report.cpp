@@ -1,0 +1,73 @@
+#include "report/terminal/profile_report.hpp"
+
+#include <fmt/format.h>
+
+#include <vector>
+
+#include "base/text.hpp"
+#include "report/chart.hpp"
+#include "report/labels.hpp"
+#include "report/terminal/profile_tables.hpp"
+#include "report/terminal/roofline_plot.hpp"
+#include "report/verdict.hpp"
+#include "schema/rates.hpp"
+
+namespace rafter::terminal {
+namespace {
+
+std::string heading(const Profile& profile, const Style& style) {
+  const std::string title = "Profile of " + report::command_label(profile);
+  return style.paint(elide(title, report_columns, style.ellipsis()), Tone::strong) + '\n' +
+         style.paragraph(report::run_summary(profile), Tone::faint);
+}
+
+std::string tables(const Profile& profile, const Style& style) {
+  if (profile.loops.empty() && profile.total.thread_seconds == 0) return "";
+  const std::string work = work_table(profile).render(style);
+  return time_table(profile).render(style) + (work.empty() ? "" : '\n' + work);
+}
+
+std::string plot(const Profile& profile, const Style& style) {
+  const report::Chart chart = report::chart_of(profile);
+  return chart.points.empty() ? "" : roofline_plot(chart, style);
+}
+
+// Every row that matters or that the table marks, but for the one that the verdict speaks of.
+std::string diagnoses(const Profile& profile, const Style& style) {
+  constexpr double least_share = 0.1;
+  const auto& no_counts_reason = profile.total.no_counts_reason;
+  std::string text;
+  for (int row = 0; const Loop& loop : report::top_loops(profile)) {
+    ++row;
+    if (&loop == report::verdict_subject(profile) || (no_counts_reason && !loop.work)) continue;
+    const bool marked = !loop.placement || loop.placement->standing == Standing::above_roof;
+    if (!marked && time_share(loop.thread_seconds, profile.total) < least_share) continue;
+    text += style.paragraph(fmt::format("{} {}.", report::function_label(loop.place.function, 40),
+                                        report::diagnosis(loop, profile)),
+                            Tone::plain, fmt::format("[{}] ", row));
+  }
+  return text;
+}
+
+std::string notes(const Profile& profile, const Style& style) {
+  std::string text;
+  const auto& reason = profile.total.no_counts_reason;
+  const Loop* subject = report::verdict_subject(profile);
+  const bool in_verdict = subject != nullptr && why_no_rate(*subject, profile.total) == reason;
+  if (reason && !in_verdict && !profile.loops.empty())
+    text += style.paragraph(*reason, Tone::warning, "No counts: ");
+  for (const std::string& note : profile.notes) text += style.paragraph(note, Tone::warning, "Note: ");
+  return text;
+}
+
+}  // namespace
+
+std::string profile_report(const Profile& profile, const Style& style) {
+  std::vector sections{heading(profile, style), tables(profile, style),
+                       plot(profile, style),    diagnoses(profile, style),
+                       notes(profile, style),   style.paragraph(report::verdict(profile), Tone::strong)};
+  std::erase(sections, "");
+  return fmt::format("{}", fmt::join(sections, "\n"));
+}
+
+}  // namespace rafter::terminal

@@ -1,0 +1,185 @@
+#include "report/terminal/profile_tables.hpp"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+
+#include "base/units.hpp"
+#include "report/labels.hpp"
+#include "schema/rates.hpp"
+
+namespace rafter::terminal {
+namespace {
+
+constexpr int function_columns = 36;
+constexpr size_t most_listed = 3;  // callers, callees or classes of FLOPs in one row
+
+bool has_counts(const Profile& profile) {
+  return std::ranges::any_of(report::top_loops(profile),
+                             [](const Loop& loop) { return loop.work.has_value(); });
+}
+
+bool is_threaded(const Profile& profile) {
+  return std::ranges::any_of(report::top_loops(profile),
+                             [](const Loop& loop) { return loop.concurrency() >= 1.05; });
+}
+
+// "?" is unknown; the reason stands under the plot.
+std::string number_or_unknown(const std::optional<double>& value) {
+  return value ? format_number(*value) : "?";
+}
+
+std::string count_cell(uint64_t count, std::string_view unit = "") {
+  return format_count(static_cast<double>(count), unit);
+}
+
+Tone tone_of(const Placement& placement) {
+  if (placement.standing == Standing::above_roof) return Tone::bad;
+  if (!placement.certain || placement.standing == Standing::below) return Tone::plain;
+  return placement.standing == Standing::at_roof ? Tone::good : Tone::warning;
+}
+
+Cell roof_cell(const Loop& loop) {
+  if (!loop.placement) return fmt::format("{:>5}", loop.has_rate() ? "-" : "?");
+  const Placement& placement = *loop.placement;
+  return {fmt::format("{:>5} {}{}", format_share(placement.roof_fraction), report::roof_label(placement),
+                      placement.standing == Standing::above_roof ? " (fault)" : ""),
+          tone_of(placement)};
+}
+
+void add_time_row(Table& table, const std::string& label, const std::string& detail, double thread_seconds,
+                  const Totals& total, Tone tone) {
+  table.add_row({"",
+                 {label, tone},
+                 {detail, Tone::faint},
+                 "",
+                 {format_seconds(thread_seconds), tone},
+                 {format_share(time_share(thread_seconds, total)), tone}});
+}
+
+std::vector<std::string> flop_classes(const Work& work) {
+  std::vector<std::pair<FlopClass, uint64_t>> classes(work.flops_by_class.begin(), work.flops_by_class.end());
+  std::ranges::stable_sort(classes, std::greater{}, &std::pair<FlopClass, uint64_t>::second);
+  std::vector<std::string> parts;
+  for (const auto& [flop_class, count] : classes) {
+    if (count == 0 || count < work.flops() / 100 || parts.size() == most_listed) break;
+    const double share = static_cast<double>(count) / static_cast<double>(work.flops());
+    parts.push_back((share > 0.99 ? "" : format_share(share) + " ") + report::flop_class_label(flop_class));
+  }
+  return parts;
+}
+
+std::vector<Cell> with_counts(std::vector<Cell> cells, const std::optional<Work>& work) {
+  if (!work) {
+    cells.insert(cells.end(), {"?", "?", "", "?", "?"});
+    return cells;
+  }
+  const std::vector<std::string> classes = flop_classes(*work);
+  const std::string kind = classes.size() == 1 ? classes.front() : "mixed";
+  const auto flops_per_byte = intensity(*work);
+  cells.insert(cells.end(),
+               {count_cell(work->instructions), count_cell(work->flops()), classes.empty() ? "" : kind,
+                count_cell(work->core_bytes(), "B"), flops_per_byte ? format_number(*flops_per_byte) : "-"});
+  return cells;
+}
+
+template <class Item, class Describe>
+std::string list_first(const std::vector<Item>& items, Describe describe) {
+  std::string text;
+  for (size_t i = 0; i < std::min(items.size(), most_listed); ++i)
+    text += (i > 0 ? ", " : "") + describe(items[i]);
+  return items.size() > most_listed ? fmt::format("{} and {} more", text, items.size() - most_listed) : text;
+}
+
+// Callers and callees, on one line.
+std::string calls_of(const Loop& loop) {
+  std::vector<std::string> parts;
+  if (!loop.callers.empty()) {
+    parts.push_back("called from " + list_first(loop.callers, [&](const Caller& caller) {
+                      return report::place_label(caller.place) +
+                             (loop.callers.size() > 1 ? " " + format_share(caller.share) : "");
+                    }));
+  }
+  if (!loop.callees.empty()) {
+    parts.push_back("includes " + list_first(loop.callees, [](const Callee& callee) {
+                      return fmt::format("{} ({})", report::function_label(callee.function, function_columns),
+                                         format_seconds(callee.thread_seconds));
+                    }));
+  }
+  return fmt::format("{}", fmt::join(parts, "; "));
+}
+
+}  // namespace
+
+Table time_table(const Profile& profile) {
+  Table table({{"#"},
+               {"Function", Align::left, true},
+               {"Source", Align::left, true},
+               {"Module", Align::left, true},
+               {"CPU time"},
+               {"Share"},
+               {"Threads"},
+               {"GFLOP/s"},
+               {"Share of roof", Align::left}});
+  const Totals& total = profile.total;
+  const std::span top = report::top_loops(profile);
+  const bool counted = has_counts(profile);
+  for (int row = 0; const Loop& loop : top) {
+    table.add_row({std::to_string(++row), report::function_label(loop.place.function, function_columns),
+                   report::source_label(loop), counted || !loop.place.file ? "" : report::module_label(loop),
+                   format_seconds(loop.thread_seconds), format_share(time_share(loop.thread_seconds, total)),
+                   is_threaded(profile) ? fmt::format("{:.1f}", loop.concurrency()) : "",
+                   counted ? number_or_unknown(gflops(loop)) : "", counted ? roof_cell(loop) : Cell()});
+    if (const std::string calls = calls_of(loop); !counted && !calls.empty()) table.add_remark(calls);
+  }
+  if (const std::span rest = std::span(profile.loops).subspan(top.size()); !rest.empty()) {
+    double thread_seconds = 0;
+    for (const Loop& loop : rest) thread_seconds += loop.thread_seconds;
+    add_time_row(table, format_plural(static_cast<double>(rest.size()), "more row"), "see --json",
+                 thread_seconds, total, Tone::faint);
+  }
+  for (const OtherRow& other : profile.other) {
+    if (other.thread_seconds == 0) continue;
+    add_time_row(table, report::other_row_label(other.kind),
+                 other.page_faults ? count_cell(*other.page_faults) + " page faults" : "",
+                 other.thread_seconds, total, Tone::faint);
+  }
+  table.add_rule();
+  add_time_row(table, "total", total.coverage ? "coverage " + format_share(*total.coverage) : "",
+               total.thread_seconds, total, Tone::strong);
+  return table;
+}
+
+Table work_table(const Profile& profile) {
+  Table table({{"#"},
+               {"Module", Align::left, true},
+               {"Wall time"},
+               {"Instr."},
+               {"FLOPs"},
+               {"Kind of FLOPs", Align::left},
+               {"Core bytes"},
+               {"FLOP/B"},
+               {"GB/s"},
+               {"CPI"}});
+  if (!has_counts(profile)) return table;
+  const auto wall_time = [&](double seconds) { return is_threaded(profile) ? format_seconds(seconds) : ""; };
+  for (int row = 0; const Loop& loop : report::top_loops(profile)) {
+    std::vector cells =
+        with_counts({std::to_string(++row), report::module_label(loop), wall_time(loop.seconds)}, loop.work);
+    cells.emplace_back(number_or_unknown(core_gbytes_per_s(loop)));
+    cells.emplace_back(number_or_unknown(cycles_per_instruction(loop, profile.machine)));
+    table.add_row(std::move(cells));
+    if (const auto classes = flop_classes(loop.work.value_or(Work{})); classes.size() > 1) {
+      table.add_remark(fmt::format("FLOPs: {}", fmt::join(classes, ", ")));
+    }
+    if (const std::string calls = calls_of(loop); !calls.empty()) table.add_remark(calls);
+  }
+  if (profile.total.work) {
+    table.add_rule();
+    table.add_row(with_counts({"", {"all counted", Tone::strong}, wall_time(profile.total.seconds)},
+                              profile.total.work));
+  }
+  return table;
+}
+
+}  // namespace rafter::terminal

@@ -1,0 +1,172 @@
+#include "report/verdict.hpp"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <cctype>
+#include <csignal>
+#include <cstring>
+
+#include "base/error.hpp"
+#include "base/units.hpp"
+#include "report/labels.hpp"
+#include "schema/names.hpp"
+#include "schema/rates.hpp"
+
+namespace rafter::report {
+namespace {
+
+// A reason that was written as a sentence, as the end of a longer one.
+std::string as_clause(std::string reason) {
+  if (reason.ends_with('.')) reason.pop_back();
+  return reason;
+}
+
+std::string share_of_roof(const Placement& placement) {
+  return fmt::format("{} of the {} roof", format_share(placement.roof_fraction), bound_name(placement));
+}
+
+std::string near_ceiling(const Ceiling& ceiling) {
+  if (ceiling.kind == ComputeKind::chain) {
+    return "its rate is that of scalar additions that each wait for the one before";
+  }
+  const std::string code = ceiling.kind == ComputeKind::add
+                               ? fmt::format("{}-bit code without FMA", ceiling.vector_bits)
+                               : ceiling_label(ceiling.kind, ceiling.vector_bits) + " code";
+  return fmt::format("it reaches {} of what {} can do", format_share(ceiling.fraction), code);
+}
+
+// Facts from the counts that are worth a look where no roof explains the time.
+std::string suspect(const Loop& loop) {
+  if (loop.placement->ceiling) return "; " + near_ceiling(*loop.placement->ceiling);
+  const Work& work = *loop.work;
+  const bool mostly_arithmetic = work.flops() > work.instructions / 20;
+  if (!mostly_arithmetic) return "";
+  const auto share = [&](uint64_t flops) {
+    return static_cast<double>(flops) / static_cast<double>(work.flops());
+  };
+  if (share(work.division_flops) >= 0.1) {
+    return fmt::format("; {} of its FLOPs are divisions or square roots",
+                       format_share(share(work.division_flops)));
+  }
+  uint64_t scalar_flops = 0;
+  for (const auto& [flop_class, count] : work.flops_by_class)
+    scalar_flops += flop_class.is_scalar() ? count : 0;
+  return share(scalar_flops) >= 0.9 ? "; its arithmetic is scalar" : "";
+}
+
+std::string at_roof_advice(const Loop& loop, const Machine& machine) {
+  const char* remedy = loop.placement->memory_bound ? "moving fewer bytes" : "doing fewer FLOPs";
+  const bool has_idle_threads = loop.concurrency() + 0.5 < machine.threads;
+  return fmt::format("so only {}{} can make it much faster", remedy,
+                     has_idle_threads ? ", or more threads," : "");
+}
+
+std::string placed_diagnosis(const Loop& loop, const Machine& machine) {
+  const Placement& placement = *loop.placement;
+  const std::string share = share_of_roof(placement);
+  if (placement.standing == Standing::above_roof) {
+    return fmt::format(
+        "appears to run at {}, which is a fault of the measurement: "
+        "measure the roofs again with 'rafter machine --refresh'",
+        share);
+  }
+  if (!placement.certain) {
+    return fmt::format(
+        "runs at {}{}, but what limits it is uncertain, as its bytes may come from several levels{}", share,
+        placement.memory_bound ? " by its core bytes" : "",
+        placement.standing == Standing::at_roof && !placement.ceiling ? "" : suspect(loop));
+  }
+  if (placement.standing == Standing::at_roof)
+    return fmt::format("runs at {}, {}", share, at_roof_advice(loop, machine));
+  if (placement.ceiling && placement.ceiling->kind != ComputeKind::chain) {
+    return fmt::format("runs at {}, held down by its instructions: {}", share,
+                       near_ceiling(*placement.ceiling));
+  }
+  if (placement.standing == Standing::below) {
+    return fmt::format("runs at {}, which leaves room for at most {:.1f}x with the same {}{}", share,
+                       1 / placement.roof_fraction, placement.memory_bound ? "bytes" : "FLOPs",
+                       suspect(loop));
+  }
+  return fmt::format("is limited by neither peak FLOP rate nor streaming bandwidth, at only {}{}", share,
+                     suspect(loop));
+}
+
+std::string other_row_verdict(const OtherRow& row, const Totals& total) {
+  const std::string share = format_share(time_share(row.thread_seconds, total));
+  if (row.kind == OtherKind::kernel) {
+    return fmt::format("the kernel takes {} of the CPU time, for system calls{}, which no roof covers", share,
+                       row.page_faults
+                           ? " and " + format_count(static_cast<double>(*row.page_faults)) + " page faults"
+                           : "");
+  }
+  if (row.kind == OtherKind::openmp_wait) {
+    return fmt::format(
+        "threads spend {} of the CPU time waiting in the OpenMP runtime, "
+        "so look at serial parts, imbalance and the number of threads first",
+        share);
+  }
+  return fmt::format("no single loop stands out: {} of the CPU time is spread over {}", share,
+                     row.kind == OtherKind::minor ? "short loops" : "code that was not counted");
+}
+
+// Too few for any share to mean something.
+bool has_too_few_samples(const Profile& profile) {
+  return profile.loops.empty() && profile.total.samples < 20;
+}
+
+// A row outside the loops that takes most of the time, or the longest where there are no loops.
+const OtherRow* dominant_other_row(const Profile& profile) {
+  const auto longest = std::ranges::max_element(profile.other, {}, &OtherRow::thread_seconds);
+  if (longest == profile.other.end() || longest->thread_seconds == 0) return nullptr;
+  return profile.loops.empty() || time_share(longest->thread_seconds, profile.total) > 0.5 ? &*longest
+                                                                                           : nullptr;
+}
+
+std::string main_clause(const Profile& profile) {
+  const Totals& total = profile.total;
+  if (const Loop* loop = verdict_subject(profile)) {
+    return fmt::format("the longest {}, {}, takes {} of the CPU time and {}",
+                       loop->kind == RowKind::loop ? "loop" : "row", place_label(loop->place),
+                       format_share(time_share(loop->thread_seconds, total)), diagnosis(*loop, profile));
+  }
+  constexpr double least_sampled_seconds = 0.1;
+  const OtherRow* other = dominant_other_row(profile);
+  if (other != nullptr && (!has_too_few_samples(profile) || total.thread_seconds >= least_sampled_seconds)) {
+    return other_row_verdict(*other, total);
+  }
+  if (total.seconds >= least_sampled_seconds) {
+    return fmt::format(
+        "the program spent most of its {} waiting, and computed for too short a time to sample",
+        format_seconds(total.seconds));
+  }
+  return fmt::format("the program ran for {}, which is too short to sample{}", format_seconds(total.seconds),
+                     profile.exit_status == 0 ? "; give it a second or so of work" : "");
+}
+
+std::string ending_clause(int status) {
+  const int signal = status - exit_status::signal_base;
+  if (signal == SIGINT) return "in the run up to the interrupt, ";
+  const char* name = signal > 0 ? sigabbrev_np(signal) : nullptr;
+  return name == nullptr ? "" : fmt::format("in the run up to its end by SIG{}, ", name);
+}
+
+}  // namespace
+
+const Loop* verdict_subject(const Profile& profile) {
+  return profile.loops.empty() || dominant_other_row(profile) != nullptr ? nullptr : &profile.loops.front();
+}
+
+std::string diagnosis(const Loop& loop, const Profile& profile) {
+  if (const auto reason = why_no_rate(loop, profile.total)) return "has no known rate: " + as_clause(*reason);
+  if (loop.placement) return placed_diagnosis(loop, profile.machine);
+  return "has no roof: " + as_clause(loop.no_roof_reason.value_or("it was not placed"));
+}
+
+std::string verdict(const Profile& profile) {
+  std::string sentence = ending_clause(profile.exit_status) + main_clause(profile) + '.';
+  sentence.front() = static_cast<char>(std::toupper(sentence.front()));
+  return sentence;
+}
+
+}  // namespace rafter::report
