@@ -24,6 +24,8 @@ add_subdirectory(src/report)
 add_subdirectory(src/cli)
 
 if(RAFTER_TESTS OR RAFTER_BENCH)
+  include(cmake/programs.cmake)
+  add_subdirectory(tests/programs)
   add_subdirectory(tests/support)
 endif()
 if(RAFTER_TESTS)

@@ -1,0 +1,22 @@
+// An iteration is one sweep of 2 FLOPs and, when optimised, three elements' bytes per element.
+// Option: the number of elements, 1024 if none is given.
+#include "program.h"
+
+#ifndef REAL
+#define REAL double
+#endif
+
+SEPARATE void triad(long length, REAL* restrict a, const REAL* restrict b, const REAL* restrict c, REAL s) {
+  for (long i = 0; i < length; ++i) a[i] = b[i] + s * c[i];  // the triad
+}
+
+double kernel(long iterations) {
+  const long length = number_option(1024);
+  REAL* a = calloc(3 * length, sizeof(REAL));
+  require(a != NULL, "calloc");
+  for (long i = length; i < 3 * length; ++i) a[i] = (REAL)i;
+  for (long sweep = 0; sweep < iterations; ++sweep) triad(length, a, a + length, a + 2 * length, (REAL)0.1);
+  const double last = a[length - 1];
+  free(a);
+  return last;
+}

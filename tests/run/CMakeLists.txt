@@ -1,0 +1,15 @@
+# End-to-end tests: each runs build/bin/rafter on a program of tests/programs/ and reads its JSON.
+set(cache_dir ${CMAKE_CURRENT_BINARY_DIR}/cache)
+add_test(NAME measure_machine_once COMMAND rafter machine --refresh)
+set_tests_properties(measure_machine_once PROPERTIES FIXTURES_SETUP machine RUN_SERIAL ON
+                                                     ENVIRONMENT RAFTER_CACHE_DIR=${cache_dir})
+
+rafter_test(run
+  SOURCES bad_input_test.cpp builds_test.cpp control_flow_test.cpp instructions_test.cpp libraries_test.cpp
+          output_test.cpp permissions_test.cpp processes_test.cpp rows_test.cpp threads_test.cpp trial.cpp
+          two_runs_test.cpp
+  LIBRARIES rafter::support
+  PROPERTIES FIXTURES_REQUIRED machine)
+target_compile_definitions(run_test PRIVATE RAFTER_TEST_CACHE_DIR="${cache_dir}"
+                                            RAFTER_TEST_COUNTING=$<BOOL:${RAFTER_COUNTING}>)
+add_dependencies(run_test test_programs)

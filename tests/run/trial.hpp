@@ -1,0 +1,79 @@
+#pragma once
+
+#include <gmock/gmock.h>
+
+#include <cstdint>
+#include <ostream>
+#include <string>
+#include <vector>
+
+#include "schema/profile.hpp"
+#include "support/process.hpp"
+#include "support/profiling.hpp"
+#include "support/scratch_folder.hpp"
+
+namespace rafter {
+void PrintTo(const Work& work, std::ostream* out);  // NOLINT(readability-identifier-naming): GoogleTest's
+}
+
+namespace rafter::test {
+
+using namespace support;
+using testing::HasSubstr;
+
+// Enough for 60 samples or more on any core: 0.15 s of dependent additions at 3 cycles and 3 GHz.
+inline constexpr uint64_t chain_length = 150'000'000;
+
+// These end the test as skipped, with the reason, from any depth of calls.
+[[noreturn]] void skip(const std::string& reason);
+void require_counting();
+void require_feature(const std::string& feature);  // none if empty
+Command program(const std::string& name, uint64_t iterations, const Command& options = {});
+
+struct Profiled {
+  Outcome outcome;
+  Profile profile;
+  std::vector<std::string> results;  // what the program recorded, over all of its runs
+};
+
+// One call of `rafter run`, with a folder of its own.
+struct Trial {
+  ScratchFolder folder;
+  Command wrapper;  // stands before rafter on the command line
+  std::string rafter = RAFTER_COMMAND;
+  std::string json_path = folder / "profile.json";
+
+  Command command(const Command& options, const Command& program) const;
+  Profiled finish(const Outcome& outcome) const;
+  Profiled run(const Command& options, const Command& program) const;
+
+  // Both expect success and rows that add up. `count` also expects the counted run to give the same bits.
+  Profile time(const Command& program, const Command& options = {}) const;
+  Profile count(const Command& program, const Command& options = {}) const;
+};
+
+inline Profile count(const Command& program) { return Trial().count(program); }
+
+// `sh -c SCRIPT`, in which "$@" is `arguments`.
+Command shell(const std::string& script, const Command& arguments = {});
+
+// These throw, and so fail the test, where there is no such row or it was not counted.
+const Loop& hottest(const Profile& profile);
+const Loop& only_loop_in(const Profile& profile, const std::string& function);
+const OtherRow& other_row(const Profile& profile, OtherKind kind);
+const Work& work_of(const Loop& loop);
+uint64_t total_flops(const Profile& profile);
+
+// The number of the line of a file in tests/programs/ that holds `marker`.
+int line_of(const std::string& source, const std::string& marker);
+
+// The number after `label` in a program's output.
+double number_after(const std::string& label, const std::string& output);
+
+std::vector<std::string> lines_of(const std::string& text);
+
+// Waits for endless.c to write its process id.
+pid_t await_process_id(const Process& rafter, const std::string& path);
+bool is_gone_soon(pid_t id);
+
+}  // namespace rafter::test
