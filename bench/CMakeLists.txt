@@ -1,9 +1,11 @@
 find_package(nlohmann_json REQUIRED)
 
-add_executable(peers frame/figure.cpp frame/main.cpp frame/output.cpp)
+add_executable(peers frame/figure.cpp frame/main.cpp frame/output.cpp workloads.cpp)
 target_include_directories(peers PRIVATE .)
 target_link_libraries(peers PRIVATE rafter::schema rafter::support nlohmann_json::nlohmann_json)
 rafter_warnings(peers)
+add_subdirectory(programs)
+add_dependencies(peers bench_programs test_programs)
 
 # A benchmark is a file that ends with a Registration (frame/benchmark.hpp), and a line here.
 function(rafter_benchmark)
@@ -12,3 +14,8 @@ function(rafter_benchmark)
   target_link_libraries(peers PRIVATE ${arg_LIBRARIES})
 endfunction()
 
+rafter_benchmark(counting_pass.cpp)
+rafter_benchmark(counts.cpp)
+rafter_benchmark(coverage.cpp)
+rafter_benchmark(own_memory.cpp)
+rafter_benchmark(timing_pass.cpp)

@@ -1,0 +1,28 @@
+#include "frame/benchmark.hpp"
+#include "workloads.hpp"
+
+namespace rafter::bench {
+namespace {
+
+constexpr int rounds = 3;
+
+void compare_counting_pass(const Record& record) {
+  const auto add = [&](const Workload& workload, double most_slowdown) {
+    const auto counted = [&] { return counted_profile_of(workload).total.counting_seconds.value(); };
+    record({.case_name = workload.name,
+            .peer = "a plain run",
+            .unit = "s",
+            .measured = interleave(rounds, counted, [&] { return plain_seconds(workload); }),
+            .goal = Goal::at_most(most_slowdown)});
+  };
+  for (const Workload& workload :
+       {triad_in_l1(), short_inner_loop(), branchy_loop(), triad_in_dram(), dgemm()}) {
+    add(workload, 1.3);
+  }
+  add(tiny_function(), 3);
+}
+
+const Registration registration("counting", "the counting pass against a plain run", compare_counting_pass);
+
+}  // namespace
+}  // namespace rafter::bench
