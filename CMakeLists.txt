@@ -20,6 +20,7 @@ find_package(fmt REQUIRED)
 add_subdirectory(src/base)
 add_subdirectory(src/schema)
 add_subdirectory(src/model)
+add_subdirectory(src/probe)
 add_subdirectory(src/report)
 add_subdirectory(src/cli)
 

@@ -5,10 +5,12 @@ rafter_library(cli
     arguments.cpp
     command_line.cpp
     commands.cpp
+    machine_command.cpp
     outputs.cpp
     profile_output.cpp
     report_command.cpp
   PUBLIC
+    rafter::probe
     rafter::report
   PRIVATE CLI11::CLI11)
 target_compile_definitions(rafter_cli PRIVATE RAFTER_VERSION="${PROJECT_VERSION}")

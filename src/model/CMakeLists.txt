@@ -3,5 +3,6 @@ rafter_library(model
     compute_limit.cpp
     memory_limit.cpp
     placement.cpp
+    ridges.cpp
     roofs.cpp
   PUBLIC rafter::schema)

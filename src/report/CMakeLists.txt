@@ -7,6 +7,8 @@ rafter_library(report
     svg/label_layout.cpp
     svg/roofline_svg.cpp
     terminal/canvas.cpp
+    terminal/machine_report.cpp
+    terminal/machine_tables.cpp
     terminal/profile_report.cpp
     terminal/profile_tables.cpp
     terminal/roofline_plot.cpp

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <array>
 #include <cstdint>
 #include <optional>
 #include <string>
@@ -8,6 +9,8 @@
 #include "schema/quantities.hpp"
 
 namespace rafter {
+
+inline constexpr std::array all_levels{Level::l1, Level::l2, Level::l3, Level::dram};
 
 enum class ComputeKind {
   chain,    // one dependent chain of scalar adds
@@ -68,7 +71,7 @@ struct MemoryLevel {
   std::optional<std::string> no_size_reason;  // why `usable_bytes` is empty
 };
 
-// The intensity at which a level's highest bandwidth meets the highest compute roof.
+// The intensity at which a level's highest bandwidth meets the peak.
 struct Ridge {
   Precision precision = Precision::fp64;
   Level level = Level::dram;

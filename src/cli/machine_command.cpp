@@ -1,0 +1,65 @@
+#include "cli/machine_command.hpp"
+
+#include "base/error.hpp"
+#include "probe/machine_cache.hpp"
+#include "probe/nominal.hpp"
+#include "report/svg/roofline_svg.hpp"
+#include "report/terminal/machine_report.hpp"
+#include "report/terminal/terminal_progress.hpp"
+#include "schema/machine_json.hpp"
+
+namespace rafter::cli {
+namespace {
+
+class MachineCommand : public Command {
+ public:
+  Usage usage() override {
+    return {.name = "machine",
+            .summary = "Measure what this machine can do",
+            .example = "rafter machine --refresh --svg roofs.svg",
+            .options = {
+                {"--refresh", &refresh_, "", "Measure again, even if the roofs are cached"},
+                outputs_.json_option(),
+                outputs_.svg_option(),
+                {"--nominal-clock", &sheet_.clock_ghz, "GHZ", "The data sheet's clock"},
+                {"--nominal-flops", &sheet_.fp64_flops_per_cycle, "N", "Its fp64 FLOPs per cycle and core"},
+                {"--nominal-peak", &sheet_.fp64_gflops, "GFLOP/S", "Or the fp64 peak of the granted cores"},
+                {"--nominal-transfers", &sheet_.megatransfers_per_s, "MT/S", "The memory's transfer rate"},
+                {"--nominal-channels", &sheet_.channels, "N", "Its 64-bit channels"},
+                {"--nominal-bandwidth", &sheet_.dram_gbytes_per_s, "GB/S", "Or its bandwidth"}}};
+  }
+
+  int run() override {
+    outputs_.check();
+    const probe::Firmware firmware = probe::read_firmware();
+    // A flag that lacks its partner is reported before anything is measured.
+    probe::nominal_figures({}, firmware, sheet_);
+
+    terminal::TerminalProgress progress;
+    std::vector<std::string> notes;
+    Machine machine =
+        refresh_ ? probe::refreshed_machine(progress, notes) : probe::current_machine(progress, notes);
+    machine.nominal = probe::nominal_figures(machine, firmware, sheet_);
+    machine.notes.insert(machine.notes.end(), notes.begin(), notes.end());
+    show_machine(machine, outputs_);
+    return exit_status::done;
+  }
+
+ private:
+  bool refresh_ = false;
+  probe::DataSheet sheet_;
+  Outputs outputs_;
+};
+
+}  // namespace
+
+std::unique_ptr<Command> make_machine_command() { return std::make_unique<MachineCommand>(); }
+
+void show_machine(const Machine& machine, const Outputs& outputs) {
+  outputs.show(
+      {.terminal = [&](const terminal::Style& style) { return terminal::machine_report(machine, style); },
+       .json = [&] { return json::to_text(to_json(machine)); },
+       .svg = [&] { return svg::roofline_svg(machine); }});
+}
+
+}  // namespace rafter::cli
