@@ -23,6 +23,7 @@ add_subdirectory(src/model)
 add_subdirectory(src/probe)
 add_subdirectory(src/report)
 add_subdirectory(src/cli)
+add_subdirectory(examples)
 
 if(RAFTER_TESTS OR RAFTER_BENCH)
   include(cmake/programs.cmake)

@@ -1,5 +1,11 @@
 find_package(GTest REQUIRED)
+find_package(rapidcheck REQUIRED)
 include(GoogleTest)
 
+add_subdirectory(samples)
 add_subdirectory(base)
+add_subdirectory(schema)
+add_subdirectory(model)
+add_subdirectory(report)
+add_subdirectory(cli)
 add_subdirectory(run)

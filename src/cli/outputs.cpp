@@ -44,6 +44,14 @@ void Outputs::check() const {
   }
 }
 
+void Outputs::check(const std::string& input_path) const {
+  check();
+  if (is_file(svg_path_) && same_place(input_path, svg_path_)) {
+    throw UserError(fmt::format("--svg would replace '{}', which is to be read", input_path),
+                    "name another file");
+  }
+}
+
 bool Outputs::takes_standard_output() const {
   return is_standard_output(json_path_) || is_standard_output(svg_path_);
 }

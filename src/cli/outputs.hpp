@@ -25,6 +25,8 @@ class Outputs {
 
   // Call before any work. Throws UserError for a file that could not be written.
   void check() const;
+  // Also refuses to replace the file that the command reads with a picture.
+  void check(const std::string& input_path) const;
 
   // A file is "-": the terminal view is left out, and nothing else may be written to standard output.
   bool takes_standard_output() const;

@@ -1,7 +1,9 @@
 #include "cli/report_command.hpp"
 
 #include "base/error.hpp"
+#include "cli/machine_command.hpp"
 #include "cli/profile_output.hpp"
+#include "schema/machine_json.hpp"
 #include "schema/profile_json.hpp"
 
 namespace rafter::cli {
@@ -19,9 +21,13 @@ class ReportCommand : public Command {
   }
 
   int run() override {
-    outputs_.check();
+    outputs_.check(*path_);
     const json::Field document = json::Field::read(*path_);
-    show_profile(profile_from_json(document), outputs_);
+    if (document.format_among({profile_format, machine_format}) == machine_format) {
+      show_machine(machine_from_json(document), outputs_);
+    } else {
+      show_profile(profile_from_json(document), outputs_);
+    }
     return exit_status::done;
   }
 

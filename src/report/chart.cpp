@@ -42,8 +42,13 @@ void add_roofs(Chart& chart, const Machine& machine, const std::vector<Precision
   }
   for (const Precision precision : precisions) add_flat(chart, roofs.peak(precision), true);
   const Precision first = precisions.front();
-  for (const ComputeKind kind : {ComputeKind::chain, ComputeKind::scalar, ComputeKind::fma_add}) {
-    add_flat(chart, roofs.highest(first, kind), false);
+  add_flat(chart, roofs.highest(first, ComputeKind::chain), false);
+  add_flat(chart, roofs.highest(first, ComputeKind::scalar), false);
+  // Few loops can use the line above the roof, and it would make the others look further from theirs.
+  const auto peak = roofs.peak(first);
+  const auto passes_peak = [&](const Point& point) { return peak && point.gflops > peak->gflops; };
+  if (chart.points.empty() || std::ranges::any_of(chart.points, passes_peak)) {
+    add_flat(chart, roofs.highest(first, ComputeKind::fma_add), false);
   }
   for (const ComputeRoof& roof : roofs.compute) {
     const bool is_simd_fma = roof.kind == ComputeKind::fma && roof.vector_bits > element_bits(first);

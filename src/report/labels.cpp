@@ -51,6 +51,11 @@ std::string function_label(const std::string& function, int columns) {
   if (too_long()) erase_all(name, "(anonymous namespace)::");
   if (too_long()) name = empty_brackets(name, '(', ')');
   if (too_long()) name = empty_brackets(name, '<', '>');
+  const size_t return_type_end = name.rfind(' ', name.find('('));
+  if (too_long() && name.find('(') != std::string::npos) name.erase(0, return_type_end + 1);
+  for (int scopes = 0; scopes < 8 && too_long() && name.find("::") != name.rfind("::"); ++scopes) {
+    name.erase(0, name.find("::") + 2);
+  }
   return elide(name, columns, "..");
 }
 

@@ -10,7 +10,7 @@ namespace rafter::report {
 
 // The short names that every renderer uses for the parts of a profile.
 
-// A long C++ name loses its parameters, then its template arguments, and then its middle.
+// A long C++ name loses its parameters, template arguments, return type and outer scopes before its middle.
 std::string function_label(const std::string& function, int columns);
 
 // "demo.c:12", or "libblas.so.3+0x1a40" without debug information.

@@ -36,30 +36,43 @@ std::string near_ceiling(const Ceiling& ceiling) {
   return fmt::format("it reaches {} of what {} can do", format_share(ceiling.fraction), code);
 }
 
-// Facts from the counts that are worth a look where no roof explains the time.
-std::string suspect(const Loop& loop) {
+// Many cycles for each instruction, in code that loads a lot from data too large for the private caches.
+bool seems_to_wait_for_memory(const Loop& loop, const Machine& machine) {
+  constexpr double stalled_cpi = 2;
+  const auto& memory = loop.placement->memory;
+  return loop.placement->standing == Standing::far_below && loop.footprint && memory &&
+         memory->level >= Level::l3 && loop.work->core_bytes() > loop.work->instructions &&
+         cycles_per_instruction(loop, machine) > stalled_cpi;
+}
+
+// What the counts suggest where no roof explains the time. Nothing, unless they are clear.
+std::string suspect(const Loop& loop, const Machine& machine) {
   if (loop.placement->ceiling) return "; " + near_ceiling(*loop.placement->ceiling);
   const Work& work = *loop.work;
-  const bool mostly_arithmetic = work.flops() > work.instructions / 20;
-  if (!mostly_arithmetic) return "";
-  const auto share = [&](uint64_t flops) {
-    return static_cast<double>(flops) / static_cast<double>(work.flops());
-  };
-  if (share(work.division_flops) >= 0.1) {
-    return fmt::format("; {} of its FLOPs are divisions or square roots",
-                       format_share(share(work.division_flops)));
+  if (work.division_flops > work.flops() / 10 && work.division_flops > work.instructions / 50) {
+    return fmt::format(
+        "; {} of its FLOPs are divisions or square roots",
+        format_share(static_cast<double>(work.division_flops) / static_cast<double>(work.flops())));
+  }
+  if (seems_to_wait_for_memory(loop, machine)) {
+    return fmt::format(
+        "; at {} cycles per instruction over {} of data, look for strided or scattered accesses",
+        format_number(*cycles_per_instruction(loop, machine)), format_size(loop.footprint->bytes));
   }
   uint64_t scalar_flops = 0;
   for (const auto& [flop_class, count] : work.flops_by_class)
     scalar_flops += flop_class.is_scalar() ? count : 0;
-  return share(scalar_flops) >= 0.9 ? "; its arithmetic is scalar" : "";
+  const bool mostly_scalar =
+      scalar_flops > work.instructions / 20 && scalar_flops >= work.flops() - work.flops() / 10;
+  return mostly_scalar && loop.placement->memory_bound != Level::dram ? "; its arithmetic is scalar" : "";
 }
 
 std::string at_roof_advice(const Loop& loop, const Machine& machine) {
-  const char* remedy = loop.placement->memory_bound ? "moving fewer bytes" : "doing fewer FLOPs";
+  const auto level = loop.placement->memory_bound;
   const bool has_idle_threads = loop.concurrency() + 0.5 < machine.threads;
-  return fmt::format("so only {}{} can make it much faster", remedy,
-                     has_idle_threads ? ", or more threads," : "");
+  return fmt::format("so only {}{} can make it much faster",
+                     level ? fmt::format("less {} traffic", name_of(*level)) : "fewer FLOPs",
+                     has_idle_threads ? " or more threads" : "");
 }
 
 std::string placed_diagnosis(const Loop& loop, const Machine& machine) {
@@ -75,7 +88,7 @@ std::string placed_diagnosis(const Loop& loop, const Machine& machine) {
     return fmt::format(
         "runs at {}{}, but what limits it is uncertain, as its bytes may come from several levels{}", share,
         placement.memory_bound ? " by its core bytes" : "",
-        placement.standing == Standing::at_roof && !placement.ceiling ? "" : suspect(loop));
+        placement.standing == Standing::at_roof && !placement.ceiling ? "" : suspect(loop, machine));
   }
   if (placement.standing == Standing::at_roof)
     return fmt::format("runs at {}, {}", share, at_roof_advice(loop, machine));
@@ -86,10 +99,10 @@ std::string placed_diagnosis(const Loop& loop, const Machine& machine) {
   if (placement.standing == Standing::below) {
     return fmt::format("runs at {}, which leaves room for at most {:.1f}x with the same {}{}", share,
                        1 / placement.roof_fraction, placement.memory_bound ? "bytes" : "FLOPs",
-                       suspect(loop));
+                       suspect(loop, machine));
   }
   return fmt::format("is limited by neither peak FLOP rate nor streaming bandwidth, at only {}{}", share,
-                     suspect(loop));
+                     suspect(loop, machine));
 }
 
 std::string other_row_verdict(const OtherRow& row, const Totals& total) {

@@ -8,7 +8,7 @@
 
 namespace rafter {
 
-inline constexpr std::string_view profile_format = "rafter.profile";
+inline constexpr const char* profile_format = "rafter.profile";
 
 // The document of docs/json.md. `verdict` is the report's one sentence.
 json::Value to_json(const Profile& profile, std::string_view verdict);

@@ -35,7 +35,7 @@ class ChartDrawer {
     draw_flats();
     for (const report::Slope& slope : chart_.slopes)
       line(start_of(slope), end_of(slope), {colour_of(slope.level), 2.2});
-    for (const report::Point& point : chart_.points) draw_gap_to_roof(point);
+    for (const report::Point& point : chart_.points) draw_own_roof(point);
     for (const report::Point& point : chart_.points) draw_point(point);
     for (const report::Slope& slope : chart_.slopes) label_slope(slope);
     for (const report::Point& point : chart_.points) label_point(point);
@@ -70,29 +70,32 @@ class ChartDrawer {
     layout_.add_line(from, to);
   }
 
+  // `draw_at` takes the value, the line's stroke and its label, which is empty for most.
   template <class DrawAt>
   static void for_each_grid_line(const report::Axis& axis, DrawAt draw_at) {
+    const bool has_room = axis.most / axis.least < 2e4;
     for (const double decade : report::Axis{axis.least / 10, axis.most}.decades()) {
       for (int multiple = 1; multiple < 10; ++multiple) {
         const double value = multiple * decade;
-        if (value >= axis.least && value <= axis.most) draw_at(value, multiple == 1);
+        if (value < axis.least || value > axis.most) continue;
+        const bool labelled = multiple == 1 || (has_room && (multiple == 2 || multiple == 5));
+        draw_at(value, Stroke{multiple == 1 ? colour::grid : colour::fine_grid},
+                labelled ? fmt::format("{:g}", value) : "");
       }
     }
   }
 
   void draw_axes() {
-    const auto grid = [](bool is_decade) { return Stroke{is_decade ? colour::grid : colour::fine_grid}; };
-    for_each_grid_line(chart_.intensity, [&](double intensity, bool is_decade) {
-      const double x = x_of(intensity);
-      drawing_.line({x, frame_.top}, {x, frame_.bottom}, grid(is_decade));
-      if (is_decade)
-        drawing_.text({x, frame_.bottom + 18}, fmt::format("{:g}", intensity), {.anchor = "middle"});
-    });
-    for_each_grid_line(chart_.gflops, [&](double gflops, bool is_decade) {
+    for_each_grid_line(chart_.intensity,
+                       [&](double intensity, const Stroke& stroke, const std::string& label) {
+                         const double x = x_of(intensity);
+                         drawing_.line({x, frame_.top}, {x, frame_.bottom}, stroke);
+                         drawing_.text({x, frame_.bottom + 18}, label, {.size = 11, .anchor = "middle"});
+                       });
+    for_each_grid_line(chart_.gflops, [&](double gflops, const Stroke& stroke, const std::string& label) {
       const double y = y_of(gflops);
-      drawing_.line({frame_.left, y}, {frame_.right, y}, grid(is_decade));
-      if (is_decade)
-        drawing_.text({frame_.left - 8, y + baseline_drop}, fmt::format("{:g}", gflops), {.anchor = "end"});
+      drawing_.line({frame_.left, y}, {frame_.right, y}, stroke);
+      drawing_.text({frame_.left - 8, y + baseline_drop}, label, {.size = 11, .anchor = "end"});
     });
     drawing_.frame(frame_, {"#9aa5b1"});
     drawing_.text({std::midpoint(frame_.left, frame_.right), frame_.bottom + 40},
@@ -134,17 +137,20 @@ class ChartDrawer {
                   font);
   }
 
-  // Up to the roof of the row's own threads and mix of reads and writes, which may lie under the drawn one.
-  void draw_gap_to_roof(const report::Point& point) {
+  // A piece of the roof for the row's own threads and mix of reads and writes, which may lie under the drawn
+  // one.
+  void draw_own_roof(const report::Point& point) {
     const auto& placement = point.loop->placement;
     if (!placement || placement->roof_fraction <= 0) return;
     const Position centre = centre_of(point);
-    const double roof_y =
-        std::clamp(y_of(point.gflops / placement->roof_fraction), frame_.top, frame_.bottom);
-    if (std::abs(roof_y - centre.y) < radius_of(point) + 2) return;
+    const double roof_y = y_of(point.gflops / placement->roof_fraction);
+    const double half_width = std::min(20.0, frame_.right - centre.x);
+    const double rise_per_pixel = (y_of(1) - y_of(10)) / (x_of(10) - x_of(1));
+    const double rise = placement->memory_bound ? half_width * rise_per_pixel : 0;
+    if (roof_y - rise < frame_.top || roof_y + rise > frame_.bottom) return;
     const std::string_view colour = svg::colour_of(*point.loop);
     line(centre, {centre.x, roof_y}, {colour, 1.2, "1 3"});
-    line({centre.x - 4, roof_y}, {centre.x + 4, roof_y}, {colour, 1.6});
+    line({centre.x - half_width, roof_y + rise}, {centre.x + half_width, roof_y - rise}, {colour, 1.2});
   }
 
   void draw_point(const report::Point& point) {
@@ -159,18 +165,17 @@ class ChartDrawer {
 
   // In a crowd, the number alone: the key under the chart has the name.
   void label_point(const report::Point& point) {
-    const Font font{.halo = true};
     const Position centre = centre_of(point);
+    const auto is_near = [&](const report::Point& other) {
+      return std::hypot(centre_of(other).x - centre.x, centre_of(other).y - centre.y) < 2 * label_height;
+    };
+    std::string label = std::to_string(point.row);
+    if (std::ranges::count_if(chart_.points, is_near) <= 3)
+      label += " " + report::function_label(point.loop->place.function, 28);
+    if (point.beyond_axis) label += " \u2192";
     const double radius = radius_of(point);
-    const std::string name =
-        fmt::format("{} {}{}", point.row, report::function_label(point.loop->place.function, 24),
-                    point.beyond_axis ? " \u2192" : "");
-    for (const std::string& label : {name, std::to_string(point.row)}) {
-      const auto box = layout_.place_near(centre, radius, font.width_of(label), label_height);
-      if (!box) continue;
+    if (const auto box = layout_.place_near(centre, radius, Font{}.width_of(label), label_height))
       draw_label(label, *box, centre, radius);
-      return;
-    }
   }
 
   // The text is narrower than its box, so it keeps to the side that faces the point.

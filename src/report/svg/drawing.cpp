@@ -54,6 +54,7 @@ void Drawing::circle(Position centre, double radius, std::string_view fill, std:
 }
 
 void Drawing::text(Position at, std::string_view text, const Font& font) {
+  if (text.empty()) return;
   std::string attributes = fmt::format(R"(x="{:.1f}" y="{:.1f}" font-size="{}" fill="{}" text-anchor="{}")",
                                        at.x, at.y, font.size, font.colour, font.anchor);
   if (font.bold) attributes += R"( font-weight="bold")";

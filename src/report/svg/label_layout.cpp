@@ -39,7 +39,7 @@ std::optional<double> LabelLayout::cost_of(const std::vector<Box>& boxes) const 
 }
 
 std::optional<Box> LabelLayout::place_near(Position point, double radius, double width, double height) {
-  constexpr int directions = 16;
+  constexpr int directions = 24;
   std::optional<Box> best;
   double least_cost = INFINITY;
   for (int distance = 4; distance < 200 && distance < least_cost; distance += 8) {
@@ -53,8 +53,14 @@ std::optional<Box> LabelLayout::place_near(Position point, double radius, double
       const double top =
           point.y + (radius + distance) * sine - height * (1 - std::clamp(1.5 * sine, -1.0, 1.0)) / 2;
       const Box box{left, top, left + width, top + height};
-      const auto hidden = cost_of({box});
-      const double cost = distance + hidden.value_or(INFINITY) / 2 + (1 - cosine);
+      double cost = distance + cost_of({box}).value_or(INFINITY) / 2 + (1 - cosine);
+      // The way from the point to its label should cross no other label.
+      for (int along = 4; along < distance; along += 2) {
+        const Box spot =
+            square_at({point.x + (radius + along) * cosine, point.y + (radius + along) * sine}, 1);
+        cost += 10 * static_cast<double>(std::ranges::count_if(
+                         taken_, [&](const Box& other) { return other.overlaps(spot); }));
+      }
       if (cost >= least_cost) continue;
       least_cost = cost;
       best = box;

@@ -122,7 +122,7 @@ std::string roofline_svg(const Profile& profile) {
     std::string caption = about_roofs(chart);
     if (!chart.points.empty())
       caption +=
-          " A dotted line leads from a point to the roof for its own threads and mix of reads and writes.";
+          " The short line at or above a point is the roof for its own threads and mix of reads and writes.";
     if (chart.points.size() < report::top_loops(profile).size())
       caption += " Rows without a rate or with next to no FLOPs have no point.";
     if (std::ranges::any_of(chart.points, &report::Point::beyond_axis))

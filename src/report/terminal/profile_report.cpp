@@ -2,6 +2,7 @@
 
 #include <fmt/format.h>
 
+#include <algorithm>
 #include <vector>
 
 #include "base/text.hpp"
@@ -45,6 +46,12 @@ std::string diagnoses(const Profile& profile, const Style& style) {
     text += style.paragraph(fmt::format("{} {}.", report::function_label(loop.place.function, 40),
                                         report::diagnosis(loop, profile)),
                             Tone::plain, fmt::format("[{}] ", row));
+  }
+  const auto is_uncertain = [](const Loop& loop) { return loop.placement && !loop.placement->certain; };
+  if (std::ranges::any_of(report::top_loops(profile), is_uncertain)) {
+    text += style.paragraph(
+        "A roof marked ? is the likeliest by core bytes; traffic between the caches is not known.",
+        Tone::faint);
   }
   return text;
 }

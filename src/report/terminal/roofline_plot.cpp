@@ -1,6 +1,6 @@
 #include "report/terminal/roofline_plot.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <algorithm>
 #include <cmath>
@@ -32,7 +32,7 @@ void draw_flats(Canvas& canvas, const Chart& chart, bool roofs) {
   for (const report::Flat& flat : chart.flats) {
     if (flat.is_roof != roofs) continue;
     const double start = x_of(chart, chart.start_intensity(flat));
-    for (int half = 2 * plot_columns - 1; half >= 0 && half >= 2 * start; half -= roofs ? 1 : 4) {
+    for (int half = 2 * plot_columns - 1; half >= 0 && half >= 2 * start; half -= roofs ? 1 : 6) {
       canvas.dot(half / 2.0, y_of(chart, flat.gflops), roofs ? '=' : '-', roofs ? Tone::accent : Tone::faint);
     }
   }
@@ -66,16 +66,33 @@ void name_slope(Canvas& canvas, const Chart& chart, const report::Slope& slope) 
   }
 }
 
-// Points that share a cell are listed side by side: "[2][5]".
-void draw_point(Canvas& canvas, const Chart& chart, const report::Point& point) {
-  const std::string mark = fmt::format("[{}{}", point.row, point.beyond_axis ? ">" : "]");
-  const int length = static_cast<int>(mark.size());
-  const int row = row_of(chart, point.gflops);
-  const int column = std::clamp(static_cast<int>(x_of(chart, point.intensity)) - 1, 0, plot_columns - length);
-  for (int distance = 0; distance < plot_columns; ++distance) {
-    for (const int start : {column + distance, column - distance}) {
-      if (canvas.is_free_of_text(start, row, length)) return canvas.write(start, row, mark, Tone::strong);
+// Points whose marks would touch share the mark of the longest: "[2,5]", or "[2,5,+3]" in a crowd.
+void draw_points(Canvas& canvas, const Chart& chart) {
+  struct Mark {
+    int column;
+    int row;
+    bool beyond_axis;
+    std::vector<std::string> numbers;
+  };
+  std::vector<Mark> marks;
+  for (const report::Point& point : chart.points) {
+    const Mark own{static_cast<int>(x_of(chart, point.intensity)), row_of(chart, point.gflops),
+                   point.beyond_axis};
+    auto mark = std::ranges::find_if(marks, [&](const Mark& other) {
+      return other.row == own.row && std::abs(other.column - own.column) < 3;
+    });
+    if (mark == marks.end()) mark = marks.insert(mark, own);
+    mark->numbers.push_back(std::to_string(point.row));
+  }
+  for (auto& [column, row, beyond_axis, numbers] : marks) {
+    if (numbers.size() > 3) numbers = {numbers[0], numbers[1], fmt::format("+{}", numbers.size() - 2)};
+    const std::string text = fmt::format("[{}{}", fmt::join(numbers, ","), beyond_axis ? ">" : "]");
+    const int length = static_cast<int>(text.size());
+    int start = std::clamp(column - length / 2, 0, plot_columns - length);
+    for (int step = 1; step < 2 * plot_columns && !canvas.is_free_of_text(start, row, length); ++step) {
+      start += step % 2 == 1 ? step : -step;
     }
+    canvas.write(start, row, text, Tone::strong);
   }
 }
 
@@ -120,7 +137,7 @@ std::string roofline_plot(const Chart& chart, const Style& style) {
   draw_flats(canvas, chart, false);
   for (const report::Slope& slope : chart.slopes) draw_slope(canvas, chart, slope, style);
   draw_flats(canvas, chart, true);
-  for (const report::Point& point : chart.points) draw_point(canvas, chart, point);
+  draw_points(canvas, chart);
   std::string heading = "roofs of " + format_plural(chart.threads, "thread") + ":";
   for (const report::Slope& slope : chart.slopes) {
     name_slope(canvas, chart, slope);

@@ -1,0 +1,61 @@
+// The program that `rafter demo` profiles. It knows nothing of Rafter: any binary would do.
+#include <stdio.h>
+#include <stdlib.h>
+
+// One binary for every x86-64 processor: the loader picks the widest version that this one can run.
+#if defined(__x86_64__)
+#define KERNEL __attribute__((target_clones("avx512f", "fma", "default")))
+#else
+#define KERNEL __attribute__((noinline))
+#endif
+
+// Three arrays of 64 MiB outgrow the caches.
+enum { rows = 2048, columns = 4096, elements = rows * columns };
+
+// 14 AVX registers: enough independent operations to hide the latency of two FMA units, and none spilled.
+enum { orbits = 56 };
+
+// Memory-bound: 2 FLOPs for every 24 bytes.
+KERNEL void stream_triad(double* restrict a, const double* restrict b, const double* restrict c,
+                         double scale) {
+  for (int i = 0; i < elements; ++i) a[i] = b[i] + scale * c[i];
+}
+
+// Compute-bound: x = x * x + c, over and over, in registers.
+KERNEL void iterate_map(double* restrict x, double c, long steps) {
+  for (long step = 0; step < steps; ++step) {
+#pragma GCC unroll 56
+    for (int i = 0; i < orbits; ++i) x[i] = x[i] * x[i] + c;
+  }
+}
+
+// Badly written: it walks down the columns of a matrix that is stored by rows, and uses 8 bytes of each cache
+// line that it fetches. Swapping the two loops mends it.
+__attribute__((noinline)) double sum_by_columns(const double* matrix) {
+  double sum = 0;
+  for (int column = 0; column < columns; ++column) {
+    for (int row = 0; row < rows; ++row) sum += matrix[row * columns + column];
+  }
+  return sum;
+}
+
+int main(void) {
+  double* a = malloc(3 * sizeof(double) * elements);
+  if (a == NULL) {
+    fputs("demo: not enough memory\n", stderr);
+    return 1;
+  }
+  double* b = a + elements;
+  double* c = b + elements;
+  for (int i = 0; i < 3 * elements; ++i) a[i] = 1.0 / (1 + (i & 63));
+
+  for (int pass = 0; pass < 50; ++pass) stream_triad(a, b, c, 0.01 * pass);
+  double checksum = 0;
+  for (int pass = 0; pass < 4; ++pass) {
+    iterate_map(a, -1.25, 45000000);
+    checksum += sum_by_columns(a);
+  }
+  free(a);
+  // Using the result keeps the compiler from dropping the work.
+  return checksum > 0 ? 0 : 1;
+}

@@ -1,0 +1,44 @@
+#include "base/units.hpp"
+
+#include <gtest/gtest.h>
+
+namespace rafter {
+
+TEST(Units, NumbersHaveThreeDigits) {
+  EXPECT_EQ(format_number(0), "0");
+  EXPECT_EQ(format_number(1.0 / 12), "0.0833");
+  EXPECT_EQ(format_number(9.996), "10.0");
+  EXPECT_EQ(format_number(1204.4), "1204");
+  EXPECT_EQ(format_number(3e-7), "3.0e-07");
+}
+
+TEST(Units, CountsAreDecimalAndSizesBinary) {
+  EXPECT_EQ(format_count(845), "845");
+  EXPECT_EQ(format_count(999'700, "B"), "1.00 MB");
+  EXPECT_EQ(format_count(1.2e9), "1.20 G");
+  EXPECT_EQ(format_size(48 << 10), "48 KiB");
+  EXPECT_EQ(format_size(1280 << 10), "1.25 MiB");
+  EXPECT_EQ(format_size(1023 << 10), "1023 KiB");
+}
+
+TEST(Units, SecondsChooseTheirUnit) {
+  EXPECT_EQ(format_seconds(250e-6), "250 us");
+  EXPECT_EQ(format_seconds(0.0125), "12.5 ms");
+  EXPECT_EQ(format_seconds(0.9999), "1.00 s");
+}
+
+TEST(Units, RoundingMakesNoShareAllOrNothing) {
+  EXPECT_EQ(format_share(0), "0%");
+  EXPECT_EQ(format_share(1e-5), "<0.1%");
+  EXPECT_EQ(format_share(0.042), "4.2%");
+  EXPECT_EQ(format_share(0.99999), "99.9%");
+  EXPECT_EQ(format_share(1), "100%");
+  EXPECT_EQ(format_share(1.3), "130%");
+}
+
+TEST(Units, Plurals) {
+  EXPECT_EQ(format_plural(1.02, "thread"), "1 thread");
+  EXPECT_EQ(format_plural(1.5, "thread"), "1.5 threads");
+}
+
+}  // namespace rafter

@@ -1,0 +1,5 @@
+rafter_test(cli
+  SOURCES
+    arguments_test.cpp
+    report_command_test.cpp
+  LIBRARIES rafter::cli rafter::samples rafter::support)
