@@ -9,8 +9,10 @@ rafter_library(cli
     outputs.cpp
     profile_output.cpp
     report_command.cpp
+    run_command.cpp
   PUBLIC
     rafter::probe
+    rafter::profile
     rafter::report
   PRIVATE CLI11::CLI11)
 target_compile_definitions(rafter_cli PRIVATE RAFTER_VERSION="${PROJECT_VERSION}")

@@ -2,12 +2,14 @@
 
 #include "cli/machine_command.hpp"
 #include "cli/report_command.hpp"
+#include "cli/run_command.hpp"
 
 namespace rafter::cli {
 
 std::vector<std::unique_ptr<Command>> all_commands() {
   std::vector<std::unique_ptr<Command>> commands;
   commands.push_back(make_machine_command());
+  commands.push_back(make_run_command());
   commands.push_back(make_report_command());
   return commands;
 }

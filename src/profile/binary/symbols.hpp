@@ -1,0 +1,41 @@
+#pragma once
+
+#include <optional>
+#include <span>
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "profile/binary/elf_image.hpp"
+
+namespace rafter::profile {
+
+struct Symbol {
+  AddressRange range;  // empty where assembly gave no size
+  std::string_view name;
+};
+
+// The names of a module's code, one for each address that has any.
+class Symbols {
+ public:
+  Symbols(const ElfImage& image, const ElfImage* debug_file);
+
+  std::span<const Symbol> all() const { return symbols_; }
+  std::span<const Symbol> starting_in(AddressRange range) const;
+  std::string_view name_at(uint64_t address) const;
+  // The address of any symbol of that name, aliases included.
+  std::optional<uint64_t> address_of(std::string_view name) const;
+
+ private:
+  template <class Visit>
+  void for_each_symbol(Visit visit) const;
+
+  const ElfImage& image_;
+  const ElfImage* debug_file_;
+  std::vector<Symbol> symbols_;
+};
+
+// A symbol as its author would write it: demangled, without parameters or the compiler's suffixes.
+std::string readable_name(std::string_view symbol);
+
+}  // namespace rafter::profile

@@ -1,0 +1,26 @@
+#include "profile/counting/counter_block.hpp"
+
+#include <sys/shm.h>
+
+#include "profile/counting/counter_layout.hpp"
+
+namespace rafter::profile {
+
+std::unique_ptr<CounterBlock> CounterBlock::create(std::vector<uint64_t>& totals) {
+  const int id = shmget(IPC_PRIVATE, totals.size() * sizeof(uint64_t), SHM_NORESERVE | 0600);
+  if (id < 0) return nullptr;
+  void* slots = shmat(id, nullptr, 0);
+  // Linux lets a removed segment be attached for as long as anyone has it, and then frees it.
+  shmctl(id, IPC_RMID, nullptr);
+  if (reinterpret_cast<intptr_t>(slots) == -1) return nullptr;
+  return std::unique_ptr<CounterBlock>(new CounterBlock(id, static_cast<uint64_t*>(slots), totals));
+}
+
+CounterBlock::~CounterBlock() {
+  for (size_t slot = 0; slot < totals_.size(); ++slot) totals_[slot] += slots_[slot];
+  shmdt(slots_);
+}
+
+void CounterBlock::reset_context() { slots_[CounterLayout::context_slot] = 0; }
+
+}  // namespace rafter::profile

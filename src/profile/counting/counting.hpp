@@ -1,0 +1,69 @@
+#pragma once
+
+#include <map>
+#include <memory>
+#include <optional>
+#include <set>
+#include <string>
+#include <vector>
+
+#include "profile/binary/function.hpp"
+#include "profile/process/sampler.hpp"
+#include "schema/work.hpp"
+
+namespace rafter::profile {
+
+using RowId = int;
+
+// An empty function that the loader calls for debuggers whenever libraries change. Rafter keeps a trap in it.
+inline constexpr std::string_view loader_hook_symbol = "_dl_debug_state";
+
+struct FunctionToCount {
+  const Function* function = nullptr;
+  // The row of each instruction, or no_index for the row whose loop called the function.
+  std::vector<RowId> owners;
+  RowId own_row = 0;  // takes their place when no loop did
+
+  RowId row_of(int instruction, RowId calling_row = no_index) const {
+    if (owners[instruction] != no_index) return owners[instruction];
+    return calling_row != no_index ? calling_row : own_row;
+  }
+};
+
+struct CountRequest {
+  std::vector<FunctionToCount> functions;
+  // The rows whose callees are counted apart, and the row that takes the callees of all others.
+  std::vector<RowId> calling_rows;
+  RowId other_callers_row = 0;
+  // The code runs untouched until then. Threads that are inside a function carry on in its copy.
+  double start_after_seconds = 0;
+};
+
+struct FunctionCounts {
+  std::optional<std::string> failure;  // why the counts are incomplete
+  std::map<RowId, Work> work;
+  std::set<std::pair<int, int>> loop_exits_taken;  // from block to block
+  // For comparing this run with the timed one: time by FunctionToCount::row_of, and what counting added.
+  std::map<RowId, double> sampled_seconds;
+  uint64_t increments = 0;
+  uint64_t calls = 0;
+};
+
+struct Counts {
+  std::vector<FunctionCounts> functions;  // as in the request
+  bool had_timer_signal = false;
+};
+
+// Counts the requested functions in every process that a tracer follows.
+class CountingSession : public TraceObserver, public SampleSink {
+ public:
+  virtual void tick(double seconds_since_start) = 0;
+  // Call once no traced process is left.
+  virtual Counts finish() = 0;
+};
+
+// Exists only in a build that counts.
+std::unique_ptr<CountingSession> start_counting(const CountRequest& request, Tracer& tracer,
+                                                ModuleSet& modules);
+
+}  // namespace rafter::profile

@@ -1,0 +1,77 @@
+#include "profile/counting/patched_module.hpp"
+
+namespace rafter::profile {
+
+void PatchedModule::install(const ProcessMemory& memory, Copies& copies) {
+  const x86::ModuleCopy::Linked linked = copy_->link(code_.begin - loaded_.bias);
+  const bool is_written = memory.write(code_.begin, linked.code);
+  const auto is_as_in_file = [&](AddressRange range) {
+    return memory.holds(range.begin + loaded_.bias, loaded_.module->image().bytes_of(range));
+  };
+  const auto apply = [&](const x86::ModuleCopy::Patch& patch) {
+    return memory.write(patch.address + loaded_.bias, patch.bytes);
+  };
+
+  for (const Member& member : copy_->members()) {
+    const auto& patches = linked.patches[index_of(member)];
+    if (!patches) {
+      copies.note_failure(member.id, "its data lies too far from any free place for its copy");
+    } else if (!std::ranges::all_of(member.copy.patches.ranges, is_as_in_file)) {
+      copies.note_failure(member.id, "its code in memory differs from its file");
+    } else if (!is_written || !std::ranges::all_of(*patches, apply)) {
+      copies.note_failure(member.id, "the system does not let its code be changed");
+      restore(member, memory);
+    } else {
+      states_[index_of(member)].is_patched = true;
+    }
+  }
+}
+
+void PatchedModule::restore(const Member& member, const ProcessMemory& memory) {
+  for (const AddressRange range : member.copy.patches.ranges) {
+    memory.write(range.begin + loaded_.bias, loaded_.module->image().bytes_of(range));
+  }
+  states_[index_of(member)].is_patched = false;
+}
+
+std::optional<PatchedModule::Place> PatchedModule::place_of(uint64_t pc) const {
+  if (const uint64_t offset = pc - code_.begin; offset < copy_->bytes()) {
+    const Member& member = copy_->member_at_offset(offset);
+    const auto& origin = member.copy.origin_of(offset - member.offset);
+    return Place{&member, origin.instruction, true,
+                 origin.is_verbatim && member.offset + origin.offset == offset};
+  }
+  const uint64_t address = pc - loaded_.bias;
+  const Member* member = copy_->member_patched_at(address);
+  const int instruction = member ? member->copy.function.index_at(address) : no_index;
+  if (instruction == no_index) return std::nullopt;
+  return Place{member, instruction, false,
+               member->copy.function.instructions[instruction].address == address};
+}
+
+uint64_t PatchedModule::original_address(const Place& place) const {
+  return place.member->copy.function.instructions[place.instruction].address + loaded_.bias;
+}
+
+uint64_t PatchedModule::address_in_copy(const Place& place) const {
+  const x86::FunctionCopy& copy = place.member->copy;
+  const auto entry = copy.entry_offsets.find(copy.function.block_at(original_address(place) - loaded_.bias));
+  return code_.begin + place.member->offset +
+         (entry != copy.entry_offsets.end() ? entry->second : copy.resume_offsets[place.instruction]);
+}
+
+uint64_t PatchedModule::pc_after_install(uint64_t pc) const {
+  const auto place = place_of(pc);
+  if (!place || place->is_in_copy || !is_patched(*place->member)) return pc;
+  // At an entry the patch does the rest, and the kernel can still back up to restart a system call.
+  return place->member->copy.patches.redirects.contains(pc - loaded_.bias) ? pc : address_in_copy(*place);
+}
+
+uint64_t PatchedModule::pc_after_restore(const Member& member, uint64_t pc) const {
+  for (const auto& [entry, redirect] : member.copy.patches.redirects) {
+    if (redirect.jump_address == pc - loaded_.bias) return entry + loaded_.bias;
+  }
+  return pc;
+}
+
+}  // namespace rafter::profile

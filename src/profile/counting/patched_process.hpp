@@ -1,0 +1,69 @@
+#pragma once
+
+#include <list>
+#include <map>
+#include <memory>
+#include <optional>
+#include <vector>
+
+#include "profile/counting/counter_block.hpp"
+#include "profile/counting/patched_module.hpp"
+
+namespace rafter::profile {
+
+// Keeps the copies and counters in place in one address space, as its threads and libraries come and go.
+// Every thread that is passed in is stopped.
+class PatchedProcess {
+ public:
+  PatchedProcess(Copies& copies, Tracer& tracer, ModuleSet& modules)
+      : copies_(copies), tracer_(tracer), modules_(modules) {}
+
+  // For a program at its first instruction.
+  void prepare(pid_t thread);
+  // The state of a child that has a copy of this memory.
+  std::unique_ptr<PatchedProcess> forked() const;
+
+  void add_thread(pid_t thread);
+  void remove_thread(pid_t thread);
+
+  // Patches the modules that are loaded, now and whenever the loader changes them.
+  void start_counting(pid_t thread);
+  // The same from outside, at any moment.
+  void start_counting();
+
+  // True if the trap was Rafter's.
+  bool handle_trap(pid_t thread);
+  // Shows the program's handler the place in its own code, so that it can unwind or decide by it.
+  void handle_fault(pid_t thread);
+  void add_sample(const Sample& sample);
+
+ private:
+  struct Thread {
+    std::unique_ptr<CounterBlock> counters;
+    std::map<uint64_t, uint64_t> faulted_at;  // from the original's address to the copy's
+  };
+
+  int64_t system_call(pid_t thread, long number, const std::array<uint64_t, 6>& arguments);
+  void follow_loader(pid_t thread);
+  void patch(pid_t thread, LoadedModule loaded, const x86::ModuleCopy& copy);
+  std::optional<AddressRange> map_code_near(pid_t thread, LoadedModule loaded, uint64_t bytes);
+  void give_up(pid_t thread, PatchedModule& module, const PatchedModule::Member& member,
+               const std::string& reason);
+  void fail(const x86::ModuleCopy& copy, const std::string& reason);
+  void hold_all_threads();
+  template <class Move>
+  void move_threads(Move move);
+
+  Copies& copies_;
+  Tracer& tracer_;
+  ModuleSet& modules_;
+  std::optional<uint64_t> system_call_address_;
+  std::optional<uint64_t> loader_hook_address_;
+  std::optional<std::string> failure_;  // why nothing more can be counted here
+  bool is_counting_ = false;
+  std::list<PatchedModule> patched_;
+  std::map<pid_t, Thread> threads_;
+  std::vector<std::unique_ptr<CounterBlock>> spare_counters_;
+};
+
+}  // namespace rafter::profile

@@ -1,0 +1,85 @@
+#include "profile/counting/counting.hpp"
+#include "profile/counting/patched_process.hpp"
+
+namespace rafter::profile {
+namespace {
+
+class Session : public CountingSession {
+ public:
+  Session(const CountRequest& request, Tracer& tracer, ModuleSet& modules)
+      : copies_(request), tracer_(tracer), modules_(modules), start_seconds_(request.start_after_seconds) {}
+
+  void on_exec(pid_t thread) override {
+    on_exit(thread);
+    auto& process = processes_[thread] = std::make_shared<PatchedProcess>(copies_, tracer_, modules_);
+    process->prepare(thread);
+    process->add_thread(thread);
+    if (start_seconds_ == 0) process->start_counting(thread);
+  }
+
+  void on_clone(pid_t parent, pid_t child, bool shares_memory) override {
+    const auto known = processes_.find(parent);
+    if (known != processes_.end())
+      processes_[child] = shares_memory ? known->second : known->second->forked();
+  }
+
+  void on_birth(pid_t thread) override {
+    if (const auto process = processes_.find(thread); process != processes_.end())
+      process->second->add_thread(thread);
+  }
+
+  void on_exit(pid_t thread) override {
+    if (auto process = processes_.extract(thread)) process.mapped()->remove_thread(thread);
+  }
+
+  bool on_signal(pid_t thread, const siginfo_t& signal) override {
+    const int number = signal.si_signo;
+    had_timer_signal_ |=
+        number == SIGALRM || number == SIGVTALRM || number == SIGPROF || signal.si_code == SI_TIMER;
+    const auto process = processes_.find(thread);
+    const bool is_from_processor = signal.si_code > 0;
+    if (process == processes_.end() || !is_from_processor) return false;
+    if (number == SIGTRAP) return process->second->handle_trap(thread);
+    if (number == SIGSEGV || number == SIGBUS || number == SIGFPE || number == SIGILL)
+      process->second->handle_fault(thread);
+    return false;
+  }
+
+  void add(const Sample& sample, AddressSpace& /*space*/) override {
+    if (const auto process = processes_.find(sample.thread); process != processes_.end())
+      process->second->add_sample(sample);
+  }
+
+  void tick(double seconds_since_start) override {
+    if (start_seconds_ == 0 || seconds_since_start < start_seconds_) return;
+    for (const auto& [thread, process] : processes_) {
+      try {
+        process->start_counting();
+      } catch (const ThreadGone&) {
+        continue;  // its exit or exec is among the tracer's events
+      }
+    }
+  }
+
+  Counts finish() override {
+    processes_.clear();
+    return {copies_.finish(), had_timer_signal_};
+  }
+
+ private:
+  Copies copies_;
+  Tracer& tracer_;
+  ModuleSet& modules_;
+  double start_seconds_;
+  std::map<pid_t, std::shared_ptr<PatchedProcess>> processes_;  // by thread
+  bool had_timer_signal_ = false;
+};
+
+}  // namespace
+
+std::unique_ptr<CountingSession> start_counting(const CountRequest& request, Tracer& tracer,
+                                                ModuleSet& modules) {
+  return std::make_unique<Session>(request, tracer, modules);
+}
+
+}  // namespace rafter::profile

@@ -1,0 +1,95 @@
+#pragma once
+
+#include <csignal>
+#include <deque>
+#include <exception>
+#include <map>
+#include <optional>
+#include <set>
+#include <vector>
+
+#include "profile/process/child.hpp"
+
+namespace rafter::profile {
+
+// A traced thread may be killed at any moment, also while it is stopped.
+struct ThreadGone : std::exception {
+  const char* what() const noexcept override { return "a traced thread has died"; }
+};
+
+// The thread is stopped during each call but `on_exit`.
+class TraceObserver {
+ public:
+  virtual ~TraceObserver() = default;
+  virtual void before_each_event() {}
+  // At the program's first instruction. The process's other threads have been reported gone.
+  virtual void on_exec(pid_t /*thread*/) {}
+  // The parent is stopped for the first of these, and the child, at its first instruction, for the second.
+  virtual void on_clone(pid_t /*parent*/, pid_t /*child*/, bool /*shares_memory*/) {}
+  virtual void on_birth(pid_t /*thread*/) {}
+  virtual void on_exit(pid_t /*thread*/) {}
+  virtual void on_interrupt(pid_t /*thread*/) {}
+  // True if the signal was Rafter's own, and must not reach the program.
+  virtual bool on_signal(pid_t /*thread*/, const siginfo_t& /*signal*/) { return false; }
+};
+
+// Follows a process and all its descendants through ptrace. They die if Rafter does.
+class Tracer {
+ public:
+  struct Thread {
+    pid_t process = 0;
+    bool is_stopped = false;
+    bool is_interrupted = false;  // an interrupt is on its way
+    bool is_suspended = false;    // by job control
+    bool is_in_kernel = false;    // exiting, or waiting in vfork: it stops before it runs any more code
+    bool can_make_calls = false;  // stopped where `run_one_system_call` works
+  };
+
+  // Throws UserError where ptrace is forbidden.
+  explicit Tracer(pid_t root);
+  Tracer(const Tracer&) = delete;
+  Tracer& operator=(const Tracer&) = delete;
+  ~Tracer();
+
+  void add_observer(TraceObserver& observer) { observers_.push_back(&observer); }
+  const std::map<pid_t, Thread>& threads() const { return threads_; }
+
+  // Handles what has happened so far, without waiting. Gives the root's exit once there is one.
+  std::optional<Exit> handle_events();
+  void interrupt(pid_t thread);
+  // Stops the threads until the next `handle_events`. Throws ThreadGone if one of them execs meanwhile.
+  void hold(const std::vector<pid_t>& threads);
+  // Runs the thread through one system call, with no signal delivered meanwhile.
+  void run_one_system_call(pid_t thread);
+
+  // For what outlives the root.
+  void detach_all();
+  void kill_all();
+
+ private:
+  struct Event {
+    pid_t thread = 0;
+    Exit exit;
+  };
+
+  bool collect(pid_t thread, int options);
+  void handle(const Event& event);
+  int handle_stop(pid_t thread, int status);
+  void handle_child(pid_t parent, bool is_vfork);
+  void handle_exec(pid_t thread);
+  void forget(pid_t thread);
+  void resume(pid_t thread, int signal);
+  void run_until(pid_t thread, int request, int event_and_signal);
+  void stop_before_user_code(pid_t thread);
+
+  pid_t root_;
+  std::optional<Exit> root_exit_;
+  std::map<pid_t, Thread> threads_;
+  std::set<pid_t> unborn_;            // announced by their parents, and yet to stop
+  std::map<pid_t, Event> unclaimed_;  // stopped, and yet to be announced
+  std::deque<Event> events_;
+  std::vector<TraceObserver*> observers_;
+  bool is_detaching_ = false;
+};
+
+}  // namespace rafter::profile

@@ -1,0 +1,33 @@
+#pragma once
+
+#include <functional>
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "base/progress.hpp"
+#include "schema/profile.hpp"
+
+namespace rafter::profile {
+
+struct RunOptions {
+  std::vector<std::string> command;
+  RunMode mode = RunMode::exact;
+  std::optional<SamplerKind> sampler;        // by default perf where it is allowed, else ptrace
+  std::optional<std::string> reset_command;  // for the shell, between the two runs
+  bool output_to_standard_error = false;
+};
+
+struct RunResult {
+  Profile profile;  // without its machine and placements
+  int exit_status = 0;
+};
+
+// Throws UserError, before anything has run, if the program is missing or the system forbids what is needed.
+void check_can_run(const RunOptions& options);
+
+// `on_timed` is given the times before the program runs a second time.
+RunResult profile_program(const RunOptions& options, Progress& progress,
+                          const std::function<void(Profile)>& on_timed);
+
+}  // namespace rafter::profile

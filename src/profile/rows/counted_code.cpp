@@ -1,0 +1,91 @@
+#include "profile/rows/counted_code.hpp"
+
+#include <fmt/core.h>
+
+#include <cmath>
+
+namespace rafter::profile {
+
+CountedCode::CountedCode(TimedCode& code, const CountRequest& request, Counts counts)
+    : code_(code), counts_(std::move(counts)) {
+  for (size_t index = 0; index < request.functions.size(); ++index)
+    index_of_[request.functions[index].function] = index;
+  for (size_t stack = 0; stack < code.log.stacks().size(); ++stack) {
+    const Frame& sampled = code.rows.frames_of(stack).front();
+    if (!index_of_.contains(sampled.function)) continue;
+    Timed& timed = first_run_[{sampled.function, code.rows.row_of(sampled)}];
+    timed.samples += code.log.stacks()[stack].samples;
+    timed.seconds += code.log.stacks()[stack].seconds;
+  }
+}
+
+const FunctionCounts* CountedCode::counts_of(const Function& function) const {
+  const auto index = index_of_.find(&function);
+  return index == index_of_.end() ? nullptr : &counts_.functions[index->second];
+}
+
+std::optional<std::string> CountedCode::why_not_counted(const Function& function) const {
+  if (const FunctionCounts* counts = counts_of(function)) {
+    return counts->failure || !counts->work.empty() ? counts->failure : "it did not run in the second run";
+  }
+  return function.uncountable.value_or("the program has more hot code than Rafter copies");
+}
+
+std::map<RowId, Work> CountedCode::work_by_row() const {
+  std::map<RowId, Work> rows;
+  for (const FunctionCounts& counts : counts_.functions) {
+    if (counts.failure) continue;
+    for (const auto& [row, work] : counts.work) rows[row].add(work);
+  }
+  return rows;
+}
+
+std::optional<std::string> CountedCode::doubt_about(size_t stack) {
+  const std::vector<Frame>& frames = code_.rows.frames_of(stack);
+  for (const Frame& frame : frames) {
+    if (auto doubt = doubt_from_loops(frame)) return doubt;
+  }
+  return doubt_from_time(frames.front());
+}
+
+std::optional<std::string> CountedCode::doubt_from_loops(const Frame& frame) {
+  for (const isa::UnsteadyExit& exit : code_.unsteady.around(frame)) {
+    if (exit.stopper == isa::Stopper::global_flag && !counts_.had_timer_signal) continue;
+    // A time limit that was never reached changes nothing.
+    const FunctionCounts* counts = counts_of(*frame.function);
+    const bool was_taken =
+        !counts || counts->failure || std::ranges::any_of(counts->loop_exits_taken, [&](const auto& taken) {
+          return taken.first == exit.block && !frame.function->loops[exit.loop].contains(taken.second);
+        });
+    if (!was_taken) continue;
+    return fmt::format(
+        "a loop in {} stops {}, so the two runs did different work", frame.function->name,
+        exit.stopper == isa::Stopper::clock ? "by the clock" : "when a signal or another thread tells it to");
+  }
+  return std::nullopt;
+}
+
+std::optional<std::string> CountedCode::doubt_from_time(const Frame& sampled) {
+  const FunctionCounts* counts = sampled.function ? counts_of(*sampled.function) : nullptr;
+  if (!counts) return std::nullopt;
+  const RowId row = code_.rows.row_of(sampled);
+  const Timed& first = first_run_.at({sampled.function, row});
+  const auto found = counts->sampled_seconds.find(row);
+  const double second_seconds = found == counts->sampled_seconds.end() ? 0 : found->second;
+
+  // The same work takes this much more or less from one run to the next on a shared machine.
+  constexpr double drift = 1.7;
+  constexpr double increment_seconds = 3e-9, call_seconds = 10e-9;  // the most that counting adds
+  const double added_seconds = static_cast<double>(counts->increments) * increment_seconds +
+                               static_cast<double>(counts->calls) * call_seconds;
+  const double noise_seconds = 3 * first.seconds / std::sqrt(static_cast<double>(first.samples));
+  const bool is_shorter = second_seconds < (first.seconds - noise_seconds) / drift;
+  const bool is_longer = second_seconds > (first.seconds + noise_seconds) * drift + added_seconds;
+  if (!is_shorter && !is_longer) return std::nullopt;
+  return fmt::format(
+      "{} ran for {:.3g} s when timed and {:.3g} s when counted, so the two runs seem to have done different "
+      "work",
+      sampled.function->name, first.seconds, second_seconds);
+}
+
+}  // namespace rafter::profile

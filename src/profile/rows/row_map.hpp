@@ -1,0 +1,80 @@
+#pragma once
+
+#include <functional>
+#include <map>
+#include <vector>
+
+#include "profile/counting/counting.hpp"
+#include "profile/rows/function_index.hpp"
+#include "profile/rows/nests.hpp"
+#include "profile/rows/sample_log.hpp"
+#include "schema/profile.hpp"
+
+namespace rafter::profile {
+
+// Rows with less of the sampled time than this are summed, not listed.
+inline constexpr double least_listed_share = 0.002;
+
+struct Row {
+  RowKind kind = RowKind::loop;
+  const Function* function = nullptr;
+  Nest nest;
+};
+
+struct Frame {
+  const Function* function = nullptr;  // null in unknown code
+  int instruction = no_index;          // none where the code is not decoded
+  CodeAddress place;
+};
+
+// Where the time of one stack goes.
+struct Charge {
+  enum class Kind { row, openmp_wait, unknown_code } kind = Kind::unknown_code;
+  RowId row = no_index;
+  size_t frame = 0;  // the one that is in the row; those below it are callees
+};
+
+// Divides the sampled code into rows, by the rules of "What a row means" in docs/method.md.
+class RowMap {
+ public:
+  // Takes the callees of rows that are too small to be told apart. It has no function.
+  static constexpr RowId minor_callers = 0;
+
+  RowMap(const SampleLog& log, FunctionIndex& functions);
+
+  const std::vector<Row>& rows() const { return rows_; }
+  const std::vector<Frame>& frames_of(size_t stack) const { return frames_[stack]; }
+  const FunctionToCount& rows_of(const Function& function);
+
+  // A callee is charged to a loop only if both are counted, so that the row's time and work agree.
+  using IsCounted = std::function<bool(const Function&)>;
+  Charge charge(size_t stack, const IsCounted& is_counted);
+  // The row of the sampled instruction, were no loop calling it.
+  RowId row_of(const Frame& frame);
+
+ private:
+  struct Usage {
+    std::vector<double> seconds_by_block;
+    double seconds = 0;             // in it, or in calls from its loops
+    double loopless_seconds = 0;    // sampled outside its loops
+    double callerless_seconds = 0;  // of those, with no loop in sight on a stack that breaks off
+    bool is_recursive = false;
+  };
+
+  void note_usage(const std::vector<Frame>& frames, const SampleLog::StackTotal& total);
+  FunctionNests nests_of(const Function& function);
+  RowId add_row(Row row);
+  RowId owner_of(const Frame& frame);
+
+  double total_seconds_;
+  std::vector<std::vector<Frame>> frames_;
+  std::map<const Function*, Usage> usage_;
+  std::map<const Function*, FunctionToCount> rows_of_;
+  std::map<std::pair<const Module*, SourceFrame>, RowId> row_at_source_;
+  std::vector<Row> rows_{Row{}};
+};
+
+bool is_openmp_runtime(const Function& function);
+bool is_c_library(const Module& module);
+
+}  // namespace rafter::profile

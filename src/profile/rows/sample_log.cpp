@@ -1,0 +1,48 @@
+#include "profile/rows/sample_log.hpp"
+
+namespace rafter::profile {
+
+void SampleLog::add(const Sample& sample, Stack stack) {
+  const uint32_t index = index_of(std::move(stack));
+  if (samples_++ == 0) first_time_seconds_ = sample.time_seconds;
+  seconds_ += sample.seconds;
+  totals_[index].samples += 1;
+  totals_[index].seconds += sample.seconds;
+
+  if (is_in_kept_stretch(sample.time_seconds)) {
+    moments_.push_back(
+        {sample.time_seconds, static_cast<float>(sample.seconds), index, sample.thread, sample.cpu});
+  }
+  if (moments_.size() > limits_.moments) {
+    stretch_spacing_ *= 2;
+    std::erase_if(moments_, [&](const Moment& moment) { return !is_in_kept_stretch(moment.time_seconds); });
+  }
+
+  const RegisterSample registers{index, sample.thread, sample.registers};
+  if (register_samples_.size() < limits_.register_samples) {
+    register_samples_.push_back(registers);
+  } else if (const uint64_t place = random_() % samples_; place < register_samples_.size()) {
+    register_samples_[place] = registers;
+  }
+}
+
+uint32_t SampleLog::index_of(Stack stack) {
+  // Past the limit, new stacks keep one caller and then none, which the size of the code bounds.
+  if (indices_.size() >= limits_.stacks && !indices_.contains(stack)) {
+    stack.frames.resize(std::min<size_t>(stack.frames.size(), indices_.size() < 2 * limits_.stacks ? 2 : 1));
+    stack.is_complete = false;
+  }
+  stack.frames.shrink_to_fit();
+  const auto [place, is_new] = indices_.try_emplace(std::move(stack), totals_.size());
+  if (is_new) totals_.push_back({&place->first});
+  return place->second;
+}
+
+bool SampleLog::is_in_kept_stretch(double time_seconds) const {
+  constexpr double stretch_seconds = 0.125;
+  return static_cast<uint64_t>(std::max(time_seconds - first_time_seconds_, 0.0) / stretch_seconds) %
+             stretch_spacing_ ==
+         0;
+}
+
+}  // namespace rafter::profile

@@ -1,0 +1,22 @@
+#pragma once
+
+#include "profile/rows/row_map.hpp"
+#include "profile/rows/unsteady_loops.hpp"
+
+namespace rafter::profile {
+
+// What the timed run's samples say about the program's code.
+struct TimedCode {
+  explicit TimedCode(const SampleLog& samples)
+      : log(samples), rows(samples, functions), unsteady(functions) {}
+
+  const SampleLog& log;
+  FunctionIndex functions;
+  RowMap rows;
+  UnsteadyLoops unsteady;
+};
+
+// The sampled functions, the loops that call them, and what hot loops call without having been sampled there.
+CountRequest choose_what_to_count(TimedCode& code);
+
+}  // namespace rafter::profile

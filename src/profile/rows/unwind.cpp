@@ -1,0 +1,79 @@
+#include "profile/rows/sample_log.hpp"
+
+namespace rafter::profile {
+namespace {
+
+// Above the sampled frame only the stack and frame pointers are known, which is all that compilers need.
+class Unwinder {
+ public:
+  Unwinder(const Sample& sample, isa::StackRegisters names)
+      : sample_(sample),
+        names_(names),
+        stack_pointer_(sample.registers.general[names.stack_pointer]),
+        frame_pointer_(sample.registers.general[names.frame_pointer]) {}
+
+  // The return address, if the frame can be left.
+  std::optional<uint64_t> leave(const FrameRule& rule) {
+    const auto frame_address = evaluate(rule.frame_address, 0);
+    if (!frame_address) return std::nullopt;
+    const auto return_address = evaluate(*rule.return_address, *frame_address);
+    // In an epilogue the saved value has been popped already, and lies below the copy of the stack.
+    if (rule.frame_pointer)
+      frame_pointer_ = evaluate(*rule.frame_pointer, *frame_address).value_or(frame_pointer_);
+    stack_pointer_ = *frame_address;
+    is_sampled_frame_ = false;
+    return return_address;
+  }
+
+ private:
+  std::optional<uint64_t> evaluate(const FrameValue& value, uint64_t frame_address) const {
+    uint64_t result = frame_address;
+    if (value.dwarf_register == names_.stack_pointer) {
+      result = stack_pointer_;
+    } else if (value.dwarf_register == names_.frame_pointer) {
+      result = frame_pointer_;
+    } else if (value.dwarf_register != FrameValue::frame_address) {
+      if (!is_sampled_frame_ || value.dwarf_register >= std::ssize(sample_.registers.general))
+        return std::nullopt;
+      result = sample_.registers.general[value.dwarf_register];
+    }
+    result += value.offset;
+    if (!value.in_memory) return result;
+    const uint64_t offset = result - sample_.registers.general[names_.stack_pointer];
+    if (offset > sample_.stack.size() || sample_.stack.size() - offset < sizeof result) return std::nullopt;
+    std::memcpy(&result, &sample_.stack[offset], sizeof result);
+    return result;
+  }
+
+  const Sample& sample_;
+  isa::StackRegisters names_;
+  uint64_t stack_pointer_;
+  uint64_t frame_pointer_;
+  bool is_sampled_frame_ = true;
+};
+
+}  // namespace
+
+Stack unwind(const Sample& sample, AddressSpace& space) {
+  Stack stack{{space.resolve(sample.registers.pc)}};
+  const auto names = isa::stack_registers();
+  if (!names || sample.stack.empty()) return stack;
+
+  // Linkage stubs and small assembly routines have no usable unwind data, and no frame either.
+  const FrameRule frameless{{names->stack_pointer, 8}, FrameValue{.offset = -8, .in_memory = true}};
+  constexpr size_t most_frames = 12;
+  Unwinder unwinder(sample, *names);
+  while (stack.frames.back().module && stack.frames.size() < most_frames) {
+    const CodeAddress here = stack.frames.back();
+    const auto& rule = here.module->frame_rules().at(here.address, names->frame_pointer);
+    stack.is_complete = rule && !rule->return_address;
+    if (stack.is_complete || (!rule && stack.frames.size() > 1)) break;
+    const auto return_address = unwinder.leave(rule.value_or(frameless));
+    const CodeAddress call = return_address ? space.resolve(*return_address - 1) : CodeAddress{};
+    if (!call.module || (!rule && !isa::follows_call(call.module->image(), call.address + 1))) break;
+    stack.frames.push_back(call);
+  }
+  return stack;
+}
+
+}  // namespace rafter::profile

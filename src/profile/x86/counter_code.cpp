@@ -1,0 +1,96 @@
+#include "profile/x86/counter_code.hpp"
+
+namespace rafter::profile::x86 {
+namespace {
+
+constexpr int64_t red_zone_bytes = 128;
+
+ZydisEncoderOperand slot_at(uint32_t slot, ZydisRegister base = ZYDIS_REGISTER_NONE) {
+  return qword_at(base, int64_t{slot} * 8);
+}
+
+}  // namespace
+
+template <class Update>
+void CounterCode::update(Counter counter, bool keep_flags, bool needs_rcx, Update emit_update) {
+  std::vector<ZydisRegister> borrowed;
+  if (keep_flags) borrowed.push_back(ZYDIS_REGISTER_RAX);
+  if (needs_rcx) borrowed.push_back(ZYDIS_REGISTER_RCX);
+  if (counter.per_context) borrowed.push_back(ZYDIS_REGISTER_RDX);
+
+  if (!borrowed.empty()) move_stack_pointer(-red_zone_bytes);
+  for (const ZydisRegister name : borrowed) assembler_.emit(ZYDIS_MNEMONIC_PUSH, {reg(name)});
+  if (keep_flags) {
+    // Far quicker than pushf and popf. `lahf` lacks the overflow flag, which adding 127 to 0 or 1 brings
+    // back.
+    assembler_.emit(ZYDIS_MNEMONIC_LAHF);
+    assembler_.emit(ZYDIS_MNEMONIC_SETO, {reg(ZYDIS_REGISTER_AL)});
+  }
+  if (counter.per_context) {
+    assembler_.emit_in_counters(ZYDIS_MNEMONIC_MOV, {reg(ZYDIS_REGISTER_RDX), slot_at(context_slot_)});
+  }
+  emit_update(slot_at(counter.slot, counter.per_context ? ZYDIS_REGISTER_RDX : ZYDIS_REGISTER_NONE));
+  if (keep_flags) {
+    assembler_.emit(ZYDIS_MNEMONIC_ADD, {reg(ZYDIS_REGISTER_AL), immediate(127)});
+    assembler_.emit(ZYDIS_MNEMONIC_SAHF);
+  }
+  for (auto name = borrowed.rbegin(); name != borrowed.rend(); ++name)
+    assembler_.emit(ZYDIS_MNEMONIC_POP, {reg(*name)});
+  if (!borrowed.empty()) move_stack_pointer(red_zone_bytes);
+}
+
+void CounterCode::increment(Counter counter, uint32_t live_flags) {
+  update(counter, (live_flags & flags_lost_by_increment) != 0, false,
+         [&](ZydisEncoderOperand place) { assembler_.emit_in_counters(ZYDIS_MNEMONIC_INC, {place}); });
+}
+
+void CounterCode::add_multiplier(Counter counter, const Multiplier& multiplier, uint32_t live_flags) {
+  const bool is_mask = multiplier.source != ZYDIS_REGISTER_RCX;
+  update(counter, live_flags != 0, is_mask, [&](ZydisEncoderOperand place) {
+    if (is_mask) count_lanes_in_rcx(multiplier);
+    assembler_.emit_in_counters(ZYDIS_MNEMONIC_ADD, {place, reg(ZYDIS_REGISTER_RCX)});
+  });
+}
+
+void CounterCode::subtract_remainder(Counter counter, uint32_t live_flags) {
+  update(counter, live_flags != 0, false, [&](ZydisEncoderOperand place) {
+    assembler_.emit_in_counters(ZYDIS_MNEMONIC_SUB, {place, reg(ZYDIS_REGISTER_RCX)});
+  });
+}
+
+void CounterCode::count_lanes_in_rcx(const Multiplier& mask) {
+  // The wider moves from a mask register need AVX512BW, as does every instruction with that many lanes.
+  ZydisMnemonic move = mask.lanes <= 16 ? ZYDIS_MNEMONIC_KMOVW : ZYDIS_MNEMONIC_KMOVD;
+  if (mask.lanes == 64) move = ZYDIS_MNEMONIC_KMOVQ;
+  if (mask.lane_bits == 8) move = ZYDIS_MNEMONIC_PMOVMSKB;
+  if (mask.lane_bits == 32) move = ZYDIS_MNEMONIC_VMOVMSKPS;
+  if (mask.lane_bits == 64) move = ZYDIS_MNEMONIC_VMOVMSKPD;
+  assembler_.emit(move, {reg(mask.lanes == 64 ? ZYDIS_REGISTER_RCX : ZYDIS_REGISTER_ECX), reg(mask.source)});
+  if (mask.lanes < 16)
+    assembler_.emit(ZYDIS_MNEMONIC_AND, {reg(ZYDIS_REGISTER_ECX), immediate((1 << mask.lanes) - 1)});
+  assembler_.emit(ZYDIS_MNEMONIC_POPCNT, {reg(ZYDIS_REGISTER_RCX), reg(ZYDIS_REGISTER_RCX)});
+}
+
+void CounterCode::set_context(int context) {
+  assembler_.emit_in_counters(ZYDIS_MNEMONIC_MOV,
+                              {slot_at(CounterLayout::context_slot), immediate(int64_t{context} * 8)});
+}
+
+void CounterCode::save_context() { copy_slot(CounterLayout::context_slot, context_slot_); }
+
+void CounterCode::restore_context() { copy_slot(context_slot_, CounterLayout::context_slot); }
+
+void CounterCode::copy_slot(uint32_t from, uint32_t to) {
+  if (from == to) return;
+  move_stack_pointer(-red_zone_bytes);
+  assembler_.emit_in_counters(ZYDIS_MNEMONIC_PUSH, {slot_at(from)});
+  assembler_.emit_in_counters(ZYDIS_MNEMONIC_POP, {slot_at(to)});
+  move_stack_pointer(red_zone_bytes);
+}
+
+void CounterCode::move_stack_pointer(int64_t bytes) {
+  if (skip_red_zone_)
+    assembler_.emit(ZYDIS_MNEMONIC_LEA, {reg(ZYDIS_REGISTER_RSP), qword_at(ZYDIS_REGISTER_RSP, bytes)});
+}
+
+}  // namespace rafter::profile::x86

@@ -1,0 +1,42 @@
+#pragma once
+
+#include "profile/counting/counter_layout.hpp"
+#include "profile/x86/assembler.hpp"
+#include "profile/x86/instruction_work.hpp"
+
+namespace rafter::profile::x86 {
+
+// The instruction sequences that count. Each updates its counter in one instruction and saves registers on
+// the stack, so a signal handler may run the same code in the middle of it.
+class CounterCode {
+ public:
+  // `inc` leaves the carry flag alone.
+  static constexpr uint32_t flags_lost_by_increment = status_flags & ~ZYDIS_CPUFLAG_CF;
+
+  // `context_slot` holds the context that this function's own counters go by.
+  CounterCode(Assembler& assembler, bool skip_red_zone, uint32_t context_slot)
+      : assembler_(assembler), skip_red_zone_(skip_red_zone), context_slot_(context_slot) {}
+
+  void increment(Counter counter, uint32_t live_flags);
+  // Adds the number of active lanes, or RCX.
+  void add_multiplier(Counter counter, const Multiplier& multiplier, uint32_t live_flags);
+  // After a `rep` instruction: takes off the repetitions that it did not make.
+  void subtract_remainder(Counter counter, uint32_t live_flags);
+
+  void set_context(int context);
+  void save_context();
+  void restore_context();
+
+ private:
+  template <class Update>
+  void update(Counter counter, bool keep_flags, bool needs_rcx, Update emit_update);
+  void count_lanes_in_rcx(const Multiplier& mask);
+  void copy_slot(uint32_t from, uint32_t to);
+  void move_stack_pointer(int64_t bytes);
+
+  Assembler& assembler_;
+  bool skip_red_zone_;
+  uint32_t context_slot_;
+};
+
+}  // namespace rafter::profile::x86

@@ -1,0 +1,101 @@
+#include "profile/x86/module_copy.hpp"
+
+namespace rafter::profile::x86 {
+namespace {
+
+using Patches = std::vector<ModuleCopy::Patch>;
+using CopiedEntries = std::map<uint64_t, uint64_t>;
+
+std::span<uint8_t> bytes_at(Patches& patches, uint64_t address) {
+  for (ModuleCopy::Patch& patch : patches) {
+    if (address - patch.address < patch.bytes.size())
+      return std::span(patch.bytes).subspan(address - patch.address);
+  }
+  throw std::logic_error("a patch lies outside its function");
+}
+
+Patches patches_for(const FunctionCopy& copy, const CopiedEntries& copied_entries) {
+  const Function& function = copy.function;
+  Patches patches;
+  for (const AddressRange range : copy.patches.ranges) {
+    const auto original = function.module->image().bytes_of(range);
+    patches.push_back({range.begin, {original.begin(), original.end()}});
+  }
+  for (int i = 0; i < std::ssize(function.instructions); ++i) {
+    const Instruction& instruction = function.instructions[i];
+    const auto bytes = bytes_at(patches, instruction.address);
+    if (!copy.patches.calls_in_place.contains(i)) {
+      std::fill_n(bytes.begin(), instruction.size, trap_opcode);
+    } else if (const auto callee = copied_entries.find(instruction.target); callee != copied_entries.end()) {
+      // Straight to the callee's copy: one jump fewer, and it works for a callee too short to hold a jump.
+      write_displacement(bytes.subspan(instruction.size - sizeof(int32_t)), instruction.range().end,
+                         callee->second);
+    }
+  }
+  for (const auto& [entry, redirect] : copy.patches.redirects) {
+    if (!redirect.jump_address) continue;
+    const auto jump = bytes_at(patches, *redirect.jump_address);
+    jump[0] = near_jump_opcode;
+    write_displacement(jump.subspan(1), *redirect.jump_address + near_jump_bytes, copied_entries.at(entry));
+    if (*redirect.jump_address == entry) continue;
+    const auto short_jump = bytes_at(patches, entry);
+    short_jump[0] = short_jump_opcode;
+    short_jump[1] = static_cast<uint8_t>(*redirect.jump_address - (entry + short_jump_bytes));
+  }
+  return patches;
+}
+
+}  // namespace
+
+void ModuleCopy::add(FunctionCopy copy, size_t id) {
+  for (const AddressRange range : copy.patches.ranges)
+    patched_ranges_[range.begin] = {range.end, members_.size()};
+  const uint64_t offset = std::exchange(bytes_, bytes_ + copy.code.bytes.size());
+  members_.push_back({std::move(copy), offset, id});
+}
+
+const ModuleCopy::Member& ModuleCopy::member_at_offset(uint64_t offset) const {
+  return *std::prev(std::ranges::upper_bound(members_, offset, {}, &Member::offset));
+}
+
+const ModuleCopy::Member* ModuleCopy::member_patched_at(uint64_t address) const {
+  const auto after = patched_ranges_.upper_bound(address);
+  if (after == patched_ranges_.begin()) return nullptr;
+  const auto [end, member] = std::prev(after)->second;
+  return address < end ? &members_[member] : nullptr;
+}
+
+ModuleCopy::Linked ModuleCopy::link(uint64_t code_address) const {
+  Linked linked;
+  CopiedEntries copied_entries;
+  std::vector<bool> reaches;
+  for (const auto& [copy, offset, id] : members_) {
+    linked.code.insert(linked.code.end(), copy.code.bytes.begin(), copy.code.bytes.end());
+    reaches.push_back(
+        std::ranges::all_of(copy.code.references, [&, start = offset](const ModuleReference& reference) {
+          return write_displacement(std::span(linked.code).subspan(start + reference.offset),
+                                    code_address + start + reference.instruction_end, reference.target);
+        }));
+    if (!reaches.back()) continue;
+    for (const auto& [entry, redirect] : copy.patches.redirects) {
+      copied_entries[entry] = code_address + offset + copy.entry_offsets.at(redirect.block);
+    }
+  }
+  for (size_t i = 0; i < members_.size(); ++i) {
+    linked.patches.push_back(reaches[i] ? std::optional(patches_for(members_[i].copy, copied_entries))
+                                        : std::nullopt);
+  }
+  return linked;
+}
+
+bool is_trap_in_original(const FunctionCopy& copy, int instruction) {
+  const uint64_t address = copy.function.instructions[instruction].address;
+  return !copy.patches.calls_in_place.contains(instruction) &&
+         std::ranges::none_of(copy.patches.redirects, [&](const auto& item) {
+           const auto& [entry, redirect] = item;
+           return redirect.jump_address &&
+                  (address - entry < short_jump_bytes || address - *redirect.jump_address < near_jump_bytes);
+         });
+}
+
+}  // namespace rafter::profile::x86

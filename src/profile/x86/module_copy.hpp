@@ -1,0 +1,47 @@
+#pragma once
+
+#include <optional>
+#include <vector>
+
+#include "profile/x86/function_copy.hpp"
+
+namespace rafter::profile::x86 {
+
+// The copies of one module's functions, laid end to end. All addresses here are the module's own.
+class ModuleCopy {
+ public:
+  struct Member {
+    FunctionCopy copy;
+    uint64_t offset = 0;
+    size_t id = 0;  // the caller's name for it
+  };
+
+  void add(FunctionCopy copy, size_t id);
+
+  const std::vector<Member>& members() const { return members_; }
+  uint64_t bytes() const { return bytes_; }
+  const Member& member_at_offset(uint64_t offset) const;
+  // The member whose original bytes, padding included, hold the address; or null.
+  const Member* member_patched_at(uint64_t address) const;
+
+  struct Patch {
+    uint64_t address = 0;
+    std::vector<uint8_t> bytes;
+  };
+  struct Linked {
+    std::vector<uint8_t> code;
+    // For each member, what to write over the original. Nothing if its data lies over 2 GiB from the copy.
+    std::vector<std::optional<std::vector<Patch>>> patches;
+  };
+  Linked link(uint64_t code_address) const;
+
+ private:
+  std::vector<Member> members_;
+  std::map<uint64_t, std::pair<uint64_t, size_t>> patched_ranges_;  // begin: end and member
+  uint64_t bytes_ = 0;
+};
+
+// True if the instruction's place in the original holds a trap and nothing else.
+bool is_trap_in_original(const FunctionCopy& copy, int instruction);
+
+}  // namespace rafter::profile::x86
