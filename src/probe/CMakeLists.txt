@@ -33,5 +33,5 @@ rafter_library(probe
 set_source_files_properties(cpu/clock.cpp cpu/compute_kernels.cpp cpu/latency.cpp cpu/memory_kernels.cpp
   PROPERTIES COMPILE_OPTIONS "-O2;-ffp-contract=off;-fno-tree-vectorize;-fno-sanitize=all")
 # These instruction sets add nothing that the kernels use.
-target_compile_definitions(rafter_probe PRIVATE
+target_compile_definitions(rafter_probe PUBLIC
   "HWY_DISABLED_TARGETS=(HWY_SSE4|HWY_SVE2|HWY_SVE_256|HWY_SVE2_128)")
