@@ -103,9 +103,11 @@ std::optional<MemoryJudgement> judge_memory(const Loop& loop, const Machine& mac
 }
 
 bool is_clearly_above(double fraction, double roof_spread, const Loop& loop) {
+  // A wider spread comes from slow rounds, and does not mean that the roof could be that much higher.
   constexpr double usual_drift = 0.15;
+  constexpr double largest_drift = 0.3;
   const double sampling_error = loop.samples > 0 ? 1 / std::sqrt(static_cast<double>(loop.samples)) : 0;
-  return fraction > 1 + std::max({usual_drift, roof_spread, sampling_error});
+  return fraction > 1 + std::max(std::clamp(roof_spread, usual_drift, largest_drift), sampling_error);
 }
 
 }  // namespace rafter::model
