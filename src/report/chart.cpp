@@ -25,7 +25,7 @@ bool is_drawable(double rate) { return rate > 1e-9 && rate < 1e12; }
 void add_flat(Chart& chart, const std::optional<ComputeRoof>& roof, bool is_roof) {
   if (!roof || !is_drawable(roof->gflops)) return;
   // A ceiling that coincides with another line would only add a label.
-  const auto coincides = [&](const Flat& flat) { return std::abs(flat.gflops / roof->gflops - 1) < 0.08; };
+  const auto coincides = [&](const Flat& flat) { return std::abs(flat.gflops / roof->gflops - 1) < 0.1; };
   if (!is_roof && std::ranges::any_of(chart.flats, coincides)) return;
   chart.flats.push_back(
       {fmt::format("{} {}", name_of(roof->precision), ceiling_label(roof->kind, roof->vector_bits)),
@@ -55,7 +55,7 @@ void add_roofs(Chart& chart, const Machine& machine, const std::vector<Precision
     if (roof.precision == first && is_simd_fma) add_flat(chart, roof, false);
   }
   add_flat(chart, roofs.highest(first, ComputeKind::add), false);
-  std::ranges::stable_sort(chart.flats, std::greater{}, &Flat::gflops);
+  std::ranges::sort(chart.flats, std::greater{}, &Flat::gflops);
 }
 
 void fit_axes(Chart& chart) {
@@ -109,8 +109,7 @@ std::vector<Precision> precisions_of(const std::vector<Point>& points, const Mac
   std::vector<Precision> precisions;
   precisions.reserve(seconds.size());
   for (const auto& entry : seconds) precisions.push_back(entry.first);
-  std::ranges::stable_sort(precisions, std::greater{},
-                           [&](Precision precision) { return seconds[precision]; });
+  std::ranges::sort(precisions, std::greater{}, [&](Precision precision) { return seconds[precision]; });
   return precisions;
 }
 

@@ -3,36 +3,38 @@
 #include <nlohmann/json.hpp>
 
 namespace rafter::json {
-namespace {
 
 using Tree = nlohmann::ordered_json;
 
-struct ToTree {
-  Tree operator()(const Value& value) const { return std::visit(*this, value.content()); }
-  Tree operator()(const List& items) const {
-    Tree tree = Tree::array();
-    for (const Value& item : items) tree.push_back((*this)(item));
-    return tree;
-  }
-  Tree operator()(const Object& members) const {
-    Tree tree = Tree::object();
-    for (const auto& [key, value] : members) tree[key] = (*this)(value);
-    return tree;
-  }
-  Tree operator()(const auto& scalar) const { return scalar; }
-};
+Value::Value(bool truth) : tree_(std::make_shared<Tree>(truth)) {}
+Value::Value(int64_t number) : tree_(std::make_shared<Tree>(number)) {}
+Value::Value(uint64_t number) : tree_(std::make_shared<Tree>(number)) {}
+Value::Value(double number) : tree_(std::make_shared<Tree>(number)) {}
+Value::Value(const std::string& text) : tree_(std::make_shared<Tree>(text)) {}
 
-}  // namespace
+Value::Value(const List& items) {
+  Tree list = Tree::array();
+  for (const Value& item : items) list.push_back(item.tree());
+  tree_ = std::make_shared<Tree>(std::move(list));
+}
 
-Value::Value(List items) : content_(std::in_place_type<List>, std::move(items)) {}
-Value::Value(Object members) : content_(std::in_place_type<Object>, std::move(members)) {}
+Value::Value(const Object& members) {
+  Tree object = Tree::object();
+  for (const auto& [key, value] : members) object[key] = value.tree();
+  tree_ = std::make_shared<Tree>(std::move(object));
+}
+
+const Tree& Value::tree() const {
+  static const Tree null;
+  return tree_ ? *tree_ : null;
+}
 
 void append(Object& object, const Object& members, bool known) {
   for (const auto& [key, value] : members) object.push_back({key, known ? value : Value()});
 }
 
 std::string to_text(const Value& value) {
-  return ToTree{}(value).dump(2, ' ', false, Tree::error_handler_t::replace) + '\n';
+  return value.tree().dump(2, ' ', false, Tree::error_handler_t::replace) + '\n';
 }
 
 }  // namespace rafter::json

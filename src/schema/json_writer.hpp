@@ -2,12 +2,11 @@
 
 #include <concepts>
 #include <cstdint>
-#include <initializer_list>
+#include <memory>
+#include <nlohmann/json_fwd.hpp>
 #include <optional>
 #include <string>
 #include <string_view>
-#include <utility>
-#include <variant>
 #include <vector>
 
 #include "schema/names.hpp"
@@ -22,27 +21,28 @@ using List = std::vector<Value>;
 // A value to be written. It keeps the JSON library, which is slow to compile, out of the files that use it.
 class Value {
  public:
-  using Content = std::variant<std::nullptr_t, bool, int64_t, uint64_t, double, std::string, List, Object>;
-
   Value() = default;  // null
   Value(std::nullopt_t) {}
-  Value(bool truth) : content_(truth) {}
-  Value(std::signed_integral auto number) : content_(int64_t{number}) {}
-  Value(std::unsigned_integral auto number) : content_(uint64_t{number}) {}
-  Value(double number) : content_(number) {}  // null if it is not finite
-  Value(std::string text) : content_(std::move(text)) {}
+  Value(bool truth);
+  Value(int64_t number);
+  Value(uint64_t number);
+  Value(std::signed_integral auto number) : Value(int64_t{number}) {}
+  Value(std::unsigned_integral auto number) : Value(uint64_t{number}) {}
+  Value(double number);  // null if it is not finite
+  Value(const std::string& text);
   Value(std::string_view text) : Value(std::string(text)) {}
   Value(const char* text) : Value(std::string(text)) {}
   Value(NamedEnum auto value) : Value(name_of(value)) {}
-  Value(List items);
-  Value(Object members);
+  Value(const List& items);
+  Value(const Object& members);
   template <class T>
   Value(const std::optional<T>& maybe) : Value(maybe ? Value(*maybe) : Value()) {}
 
-  const Content& content() const { return content_; }
-
  private:
-  Content content_;
+  friend std::string to_text(const Value& value);
+  const nlohmann::ordered_json& tree() const;
+
+  std::shared_ptr<const nlohmann::ordered_json> tree_;  // empty for null
 };
 
 struct Member {

@@ -59,7 +59,7 @@ void add_time_row(Table& table, const std::string& label, const std::string& det
 
 std::vector<std::string> flop_classes(const Work& work) {
   std::vector<std::pair<FlopClass, uint64_t>> classes(work.flops_by_class.begin(), work.flops_by_class.end());
-  std::ranges::stable_sort(classes, std::greater{}, &std::pair<FlopClass, uint64_t>::second);
+  std::ranges::sort(classes, std::greater{}, &std::pair<FlopClass, uint64_t>::second);
   std::vector<std::string> parts;
   for (const auto& [flop_class, count] : classes) {
     if (count == 0 || count < work.flops() / 100 || parts.size() == most_listed) break;
