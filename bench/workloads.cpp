@@ -72,7 +72,7 @@ Workload numpy_product() {
   return matrix_products("NumPy matrix product", numpy_products(products, matrix_order));
 }
 
-Workload xz() { return {"xz", {"sh", "-c", "seq 500000 | xz > /dev/null"}}; }
+Workload xz() { return {"xz", {"sh", "-c", "seq 300000 | xz > /dev/null"}}; }
 
 double plain_seconds(const Workload& workload) {
   // Rafter's own figures do not include starting `env`, which takes about a thousandth of the run.
