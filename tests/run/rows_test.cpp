@@ -47,9 +47,11 @@ TEST(Rows, HoldAWholeNestAndNameItsCaller) {
 }
 
 TEST(Rows, OfCodeWithNoLoopAreItsFunction) {
-  const Profile profile = count(program("irreducible", 80'000'000));
+  constexpr int depth = 25;
+  const Profile profile = count(program("recursion", 1, {std::to_string(depth)}));
   EXPECT_EQ(hottest(profile).kind, RowKind::function);
-  EXPECT_EQ(hottest(profile).place.function, "kernel");
+  EXPECT_EQ(hottest(profile).place.function, "walk");
+  EXPECT_EQ(work_of(hottest(profile)).flops(), 4 * ((1U << depth) - 1));
 }
 
 constexpr uint64_t calls = 10'000'000;

@@ -1,4 +1,6 @@
 // What `--exact` owes a program that it runs twice, and `--time-only` one that it runs once.
+#include <filesystem>
+
 #include "base/files.hpp"
 #include "run/trial.hpp"
 
@@ -95,7 +97,7 @@ void expect_times_without_counts(const Profiled& profiled) {
   EXPECT_EQ(profiled.outcome.status, 0);
   EXPECT_EQ(profiled.results.size(), 1U) << "the program should run once";
   const Loop& loop = hottest(profiled.profile);
-  EXPECT_EQ(loop.place.function, "kernel");
+  EXPECT_EQ(loop.module, std::filesystem::canonical(profiled.profile.command.at(0)).string());
   EXPECT_GT(loop.seconds, 0);
   EXPECT_EQ(loop.work, std::nullopt);
   EXPECT_EQ(profiled.profile.total.work, std::nullopt);

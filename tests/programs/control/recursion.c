@@ -1,4 +1,5 @@
 // An iteration walks a binary tree of 1023 calls, each of which does 4 FLOPs.
+// Option: a depth. It then walks one tree of that depth, from no loop at all.
 #include "program.h"
 
 SEPARATE double walk(double x, int depth) {
@@ -9,6 +10,7 @@ SEPARATE double walk(double x, int depth) {
 
 double kernel(long iterations) {
   double x = 1;
+  if (options[0]) return walk(x, (int)number_option(0));
   for (long i = 0; i < iterations; ++i) x = walk(x, 10);
   return x;
 }
