@@ -3,27 +3,33 @@
 namespace rafter::profile {
 
 void PatchedModule::install(const ProcessMemory& memory, Copies& copies) {
-  const x86::ModuleCopy::Linked linked = copy_->link(code_.begin - loaded_.bias);
-  const bool is_written = memory.write(code_.begin, linked.code);
+  const uint64_t code_address = code_.begin - loaded_.bias;
   const auto is_as_in_file = [&](AddressRange range) {
     return memory.holds(range.begin + loaded_.bias, loaded_.module->image().bytes_of(range));
   };
-  const auto apply = [&](const x86::ModuleCopy::Patch& patch) {
-    return memory.write(patch.address + loaded_.bias, patch.bytes);
-  };
-
+  std::vector<bool> used(states_.size());
   for (const Member& member : copy_->members()) {
-    const auto& patches = linked.patches[index_of(member)];
-    if (!patches) {
+    if (!x86::ModuleCopy::can_reach(member, code_address)) {
       copies.note_failure(member.id, "its data lies too far from any free place for its copy");
     } else if (!std::ranges::all_of(member.copy.patches.ranges, is_as_in_file)) {
       copies.note_failure(member.id, "its code in memory differs from its file");
-    } else if (!is_written || !std::ranges::all_of(*patches, apply)) {
-      copies.note_failure(member.id, "the system does not let its code be changed");
-      restore(member, memory);
     } else {
-      states_[index_of(member)].is_patched = true;
+      used[index_of(member)] = true;
     }
+  }
+
+  const x86::ModuleCopy::Linked linked = copy_->link(code_address, used);
+  const bool is_written = memory.write(code_.begin, linked.code);
+  const auto apply = [&](const x86::ModuleCopy::Patch& patch) {
+    return memory.write(patch.address + loaded_.bias, patch.bytes);
+  };
+  for (const Member& member : copy_->members()) {
+    const size_t index = index_of(member);
+    if (!used[index]) continue;
+    states_[index].is_patched = is_written && std::ranges::all_of(linked.patches[index], apply);
+    if (states_[index].is_patched) continue;
+    copies.note_failure(member.id, "the system does not let its code be changed");
+    restore(member, memory);
   }
 }
 

@@ -5,6 +5,25 @@
 #include <cmath>
 
 namespace rafter::profile {
+namespace {
+
+// The factor by which the time of the same work can differ between the runs on a shared machine. The clock
+// rate moves all code a little, and other tenants take up to half of the memory bandwidth. Code that runs
+// many instructions a cycle also loses half to a busy sibling thread, and gains as much from being unrolled.
+double most_drift(const FunctionCounts& counts) {
+  Work work;
+  double seconds = 1e-3;
+  for (const auto& [row, its_work] : counts.work) work.add(its_work);
+  for (const auto& [row, its_seconds] : counts.sampled_seconds) seconds += its_seconds;
+  constexpr double fastest_instructions_per_s = 12e9, streaming_bytes_per_s = 5e9;
+  const double busy =
+      std::min(static_cast<double>(work.instructions) / seconds / fastest_instructions_per_s, 1.0);
+  const double streaming =
+      std::min(static_cast<double>(work.core_bytes()) / seconds / streaming_bytes_per_s, 1.0);
+  return 1.4 + 2 * busy + 0.7 * streaming;
+}
+
+}  // namespace
 
 CountedCode::CountedCode(TimedCode& code, const CountRequest& request, Counts counts)
     : code_(code), counts_(std::move(counts)) {
@@ -73,12 +92,11 @@ std::optional<std::string> CountedCode::doubt_from_time(const Frame& sampled) {
   const auto found = counts->sampled_seconds.find(row);
   const double second_seconds = found == counts->sampled_seconds.end() ? 0 : found->second;
 
-  // The same work takes this much more or less from one run to the next on a shared machine.
-  constexpr double drift = 1.7;
   constexpr double increment_seconds = 3e-9, call_seconds = 10e-9;  // the most that counting adds
   const double added_seconds = static_cast<double>(counts->increments) * increment_seconds +
                                static_cast<double>(counts->calls) * call_seconds;
   const double noise_seconds = 3 * first.seconds / std::sqrt(static_cast<double>(first.samples));
+  const double drift = most_drift(*counts);
   const bool is_shorter = second_seconds < (first.seconds - noise_seconds) / drift;
   const bool is_longer = second_seconds > (first.seconds + noise_seconds) * drift + added_seconds;
   if (!is_shorter && !is_longer) return std::nullopt;

@@ -56,7 +56,9 @@ class ShapeNests {
     }
     const std::vector<int> loop_of_block = claim_surroundings();
     for (const Instruction& instruction : function_.instructions) {
-      const int loop = loop_of_block[instruction.block];
+      int loop = loop_of_block[instruction.block];
+      if (loop != no_index && !is_like_iteration(instruction, shapes_[loop]))
+        loop = function_.blocks[instruction.block].loop;
       found.nest_of.push_back(loop == no_index ? no_index : nest_of_loop[loop]);
     }
     return found;
@@ -80,6 +82,16 @@ class ShapeNests {
     Shape& outer = shapes_[loop.parent];
     if (std::pair(shape.flops, shape.bytes) > std::pair(outer.flops, outer.bytes))
       outer = {shape.arithmetic, shape.flops, shape.bytes};
+  }
+
+  // It computes or moves data, in a block that does the loop's kind of work.
+  bool is_like_iteration(const Instruction& instruction, const Shape& shape) const {
+    uint8_t traits = 0;
+    for (const Instruction& other : function_.instructions_of(instruction.block)) traits |= other.traits;
+    const uint8_t arithmetic = traits & trait::arithmetic;
+    const bool is_alike = shape.arithmetic == 0 ? arithmetic == 0 && (traits & trait::stores)
+                                                : arithmetic != 0 && (arithmetic & ~shape.arithmetic) == 0;
+    return is_alike && (instruction.flops != 0 || instruction.bytes != 0);
   }
 
   bool is_glue(int block, int parent) const {

@@ -1,12 +1,14 @@
 #include "profile/rows/wall_time.hpp"
 
 #include <cmath>
+#include <set>
 #include <unordered_map>
 
 namespace rafter::profile {
 namespace {
 
 using Moment = SampleLog::Moment;
+using LaneOf = int64_t (*)(const Moment&);
 
 // One thread's or one CPU's share of a window.
 struct Lane {
@@ -20,54 +22,63 @@ struct Lane {
     last_time_seconds = moment.time_seconds;
   }
 };
-using Lanes = std::unordered_map<int64_t, Lane>;
+
+template <class Seconds>
+double sum_over_windows(std::span<const Moment> moments, double window_seconds, Seconds seconds_of) {
+  double sum = 0;
+  while (!moments.empty()) {
+    const double window = std::floor(moments.front().time_seconds / window_seconds);
+    const auto end = std::ranges::find_if(moments, [&](const Moment& moment) {
+      return std::floor(moment.time_seconds / window_seconds) > window;
+    });
+    sum += seconds_of(std::span(moments.begin(), end));
+    moments = {end, moments.end()};
+  }
+  return sum;
+}
 
 // The largest of many noisy values is too large, so take the mean of those that sampling cannot tell from it.
-double busiest_seconds(const Lanes& lanes, double sample_seconds) {
+double busiest_seconds(std::span<const Moment> window, LaneOf lane_of, size_t lane_count) {
+  std::unordered_map<int64_t, Lane> lanes;
+  for (const Moment& moment : window) lanes[lane_of(moment)].add(moment);
   const Lane& busiest =
       std::ranges::max_element(lanes, {}, [](const auto& lane) { return lane.second.seconds; })->second;
-  const double noise_seconds = 3 * std::sqrt(busiest.visits) * sample_seconds;
+  const double least_seconds = busiest.seconds - 3 * std::sqrt(busiest.visits) * window.front().seconds;
   double sum = 0;
-  int count = 0;
+  size_t count = least_seconds <= 0 ? lane_count - lanes.size() : 0;
   for (const auto& [name, lane] : lanes) {
-    if (lane.seconds < busiest.seconds - noise_seconds) continue;
+    if (lane.seconds < least_seconds) continue;
     sum += lane.seconds;
     ++count;
   }
-  return sum / count;
+  return sum / static_cast<double>(count);
 }
 
-// The larger of two lower bounds. The busiest lane is exact when threads enter together, however briefly.
-// The time covered by samples is exact for long visits, and too large by up to a sample for each visit.
-double wall_seconds(std::span<const Moment> window) {
-  Lanes threads, cpus;
-  double thread_seconds = 0, covered_seconds = 0, covered_until = 0;
-  for (const Moment& moment : window) {
-    threads[moment.thread].add(moment);
-    cpus[moment.cpu].add(moment);
-    thread_seconds += moment.seconds;
-    covered_seconds += std::clamp<double>(moment.time_seconds - covered_until, 0, moment.seconds);
-    covered_until = std::max(covered_until, moment.time_seconds);
+// The busiest lane of each window is a lower bound. Long windows make it exact for threads that enter
+// together, however briefly, and short ones for threads that take turns. CPUs as lanes make it exact for
+// threads that share them, and threads as lanes for those that move between them.
+double wall_seconds(std::span<const Moment> second) {
+  double seconds = 0;
+  for (const LaneOf lane_of : {+[](const Moment& moment) { return int64_t{moment.thread}; },
+                               +[](const Moment& moment) { return int64_t{moment.cpu}; }}) {
+    std::set<int64_t> lanes;
+    for (const Moment& moment : second) lanes.insert(lane_of(moment));
+    for (const double window_seconds : {1.0, 1.0 / 8, 1.0 / 64, 1.0 / 256}) {
+      seconds =
+          std::max(seconds, sum_over_windows(second, window_seconds, [&](std::span<const Moment> window) {
+                     return busiest_seconds(window, lane_of, lanes.size());
+                   }));
+    }
   }
-  const double sample_seconds = thread_seconds / static_cast<double>(window.size());
-  for (const auto& [cpu, lane] : cpus) covered_seconds -= (lane.visits - 1) * sample_seconds;
-  return std::max(
-      {busiest_seconds(threads, sample_seconds), busiest_seconds(cpus, sample_seconds), covered_seconds});
+  return seconds;
 }
 
 }  // namespace
 
 double estimate_concurrency(std::span<const Moment> moments) {
-  constexpr double window_seconds = 1;
-  double thread_seconds = 0, seconds = 0;
+  double thread_seconds = 0;
   for (const Moment& moment : moments) thread_seconds += moment.seconds;
-  while (!moments.empty()) {
-    const double end_seconds = moments.front().time_seconds + window_seconds;
-    const auto end = std::ranges::find_if(
-        moments, [&](const Moment& moment) { return moment.time_seconds >= end_seconds; });
-    seconds += wall_seconds({moments.begin(), end});
-    moments = {end, moments.end()};
-  }
+  const double seconds = sum_over_windows(moments, 1, wall_seconds);
   return seconds > 0 ? std::max(thread_seconds / seconds, 1.0) : 1;
 }
 

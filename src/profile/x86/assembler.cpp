@@ -74,6 +74,7 @@ void Assembler::jump(Label label) {
 void Assembler::jump_to_module(uint64_t target) {
   append(std::array<uint8_t, near_jump_bytes>{near_jump_opcode});
   refer_last_displacement_to(target);
+  code_.references.back().is_jump = true;
 }
 
 void Assembler::load_module_address(ZydisRegister into, uint64_t target) {

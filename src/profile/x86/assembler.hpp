@@ -16,6 +16,7 @@ struct ModuleReference {
   uint32_t offset = 0;
   uint32_t instruction_end = 0;
   uint64_t target = 0;
+  bool is_jump = false;
 };
 
 struct MachineCode {

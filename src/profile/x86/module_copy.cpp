@@ -65,25 +65,34 @@ const ModuleCopy::Member* ModuleCopy::member_patched_at(uint64_t address) const 
   return address < end ? &members_[member] : nullptr;
 }
 
-ModuleCopy::Linked ModuleCopy::link(uint64_t code_address) const {
-  Linked linked;
+bool ModuleCopy::can_reach(const Member& member, uint64_t code_address) {
+  return std::ranges::all_of(member.copy.code.references, [&](const ModuleReference& reference) {
+    std::array<uint8_t, sizeof(int32_t)> trial{};
+    return write_displacement(trial, code_address + member.offset + reference.instruction_end,
+                              reference.target);
+  });
+}
+
+ModuleCopy::Linked ModuleCopy::link(uint64_t code_address, const std::vector<bool>& used) const {
   CopiedEntries copied_entries;
-  std::vector<bool> reaches;
-  for (const auto& [copy, offset, id] : members_) {
-    linked.code.insert(linked.code.end(), copy.code.bytes.begin(), copy.code.bytes.end());
-    reaches.push_back(
-        std::ranges::all_of(copy.code.references, [&, start = offset](const ModuleReference& reference) {
-          return write_displacement(std::span(linked.code).subspan(start + reference.offset),
-                                    code_address + start + reference.instruction_end, reference.target);
-        }));
-    if (!reaches.back()) continue;
-    for (const auto& [entry, redirect] : copy.patches.redirects) {
-      copied_entries[entry] = code_address + offset + copy.entry_offsets.at(redirect.block);
+  for (size_t i = 0; i < members_.size(); ++i) {
+    if (!used[i]) continue;
+    for (const auto& [entry, redirect] : members_[i].copy.patches.redirects) {
+      copied_entries[entry] =
+          code_address + members_[i].offset + members_[i].copy.entry_offsets.at(redirect.block);
     }
   }
+  Linked linked;
   for (size_t i = 0; i < members_.size(); ++i) {
-    linked.patches.push_back(reaches[i] ? std::optional(patches_for(members_[i].copy, copied_entries))
-                                        : std::nullopt);
+    const auto& [copy, offset, id] = members_[i];
+    linked.code.insert(linked.code.end(), copy.code.bytes.begin(), copy.code.bytes.end());
+    for (const ModuleReference& reference : copy.code.references) {
+      const auto copied = reference.is_jump ? copied_entries.find(reference.target) : copied_entries.end();
+      write_displacement(std::span(linked.code).subspan(offset + reference.offset),
+                         code_address + offset + reference.instruction_end,
+                         copied == copied_entries.end() ? reference.target : copied->second);
+    }
+    linked.patches.push_back(used[i] ? patches_for(copy, copied_entries) : Patches{});
   }
   return linked;
 }

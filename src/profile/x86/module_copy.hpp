@@ -30,10 +30,12 @@ class ModuleCopy {
   };
   struct Linked {
     std::vector<uint8_t> code;
-    // For each member, what to write over the original. Nothing if its data lies over 2 GiB from the copy.
-    std::vector<std::optional<std::vector<Patch>>> patches;
+    std::vector<std::vector<Patch>> patches;  // for each member, what to write over the original
   };
-  Linked link(uint64_t code_address) const;
+  // Only the members that are `used` get patches, or are called by the others.
+  Linked link(uint64_t code_address, const std::vector<bool>& used) const;
+  // False if the member refers to something more than 2 GiB from its copy.
+  static bool can_reach(const Member& member, uint64_t code_address);
 
  private:
   std::vector<Member> members_;
