@@ -10,10 +10,11 @@
 #endif
 
 // Three arrays of 64 MiB outgrow the caches.
-enum { rows = 2048, columns = 4096, elements = rows * columns };
+// Their size is no power of two, so that they do not compete for the same cache sets.
+enum { rows = 2100, columns = 4000, elements = rows * columns };
 
 // 14 AVX registers: enough independent operations to hide the latency of two FMA units, and none spilled.
-enum { orbits = 56 };
+enum { block = 56, blocks = 100, steps = 128 };
 
 // Memory-bound: 2 FLOPs for every 24 bytes.
 KERNEL void stream_triad(double* restrict a, const double* restrict b, const double* restrict c,
@@ -21,11 +22,13 @@ KERNEL void stream_triad(double* restrict a, const double* restrict b, const dou
   for (int i = 0; i < elements; ++i) a[i] = b[i] + scale * c[i];
 }
 
-// Compute-bound: x = x * x + c, over and over, in registers.
-KERNEL void iterate_map(double* restrict x, double c, long steps) {
-  for (long step = 0; step < steps; ++step) {
+// Compute-bound: x = x * x + c, over and over in registers, which makes 256 FLOPs for every 16 bytes.
+KERNEL void iterate_map(double* restrict values, double c) {
+  for (double* x = values; x < values + block * blocks; x += block) {
+    for (int step = 0; step < steps; ++step) {
 #pragma GCC unroll 56
-    for (int i = 0; i < orbits; ++i) x[i] = x[i] * x[i] + c;
+      for (int i = 0; i < block; ++i) x[i] = x[i] * x[i] + c;
+    }
   }
 }
 
@@ -40,7 +43,7 @@ __attribute__((noinline)) double sum_by_columns(const double* matrix) {
 }
 
 int main(void) {
-  double* a = malloc(3 * sizeof(double) * elements);
+  double* a = aligned_alloc(64, 3 * sizeof(double) * elements);
   if (a == NULL) {
     fputs("demo: not enough memory\n", stderr);
     return 1;
@@ -50,9 +53,10 @@ int main(void) {
   for (int i = 0; i < 3 * elements; ++i) a[i] = 1.0 / (1 + (i & 63));
 
   for (int pass = 0; pass < 50; ++pass) stream_triad(a, b, c, 0.01 * pass);
+  for (int pass = 0; pass < 15000; ++pass) iterate_map(a, -1.25);
   double checksum = 0;
-  for (int pass = 0; pass < 4; ++pass) {
-    iterate_map(a, -1.25, 45000000);
+  for (int pass = 0; pass < 6; ++pass) {
+    a[pass] = pass;
     checksum += sum_by_columns(a);
   }
   free(a);

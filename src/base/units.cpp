@@ -17,7 +17,7 @@ constexpr double rounds_up = 0.9995;
 std::string format_number(double value) {
   const double size = std::abs(value);
   if (size == 0 || !std::isfinite(size)) return fmt::format("{}", size == 0 ? 0 : value);
-  if (size < 1e-4 || size >= 1e7) return fmt::format("{:.1e}", value);
+  if (size < 1e-4 || size >= 1e6) return fmt::format("{:.1e}", value);
   const int exponent = static_cast<int>(std::floor(std::log10(size / rounds_up)));
   return fmt::format("{:.{}f}", value, std::clamp(2 - exponent, 0, 4));
 }

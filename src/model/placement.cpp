@@ -46,7 +46,8 @@ bool compute_binds(const ComputeLimit& compute, double arithmetic_load, const Me
                    bool level_certain) {
   if (compute.fraction >= memory.fraction) return true;
   if (arithmetic_load >= busy_fraction && arithmetic_load >= memory.fraction) return true;
-  if (!level_certain) return arithmetic_load >= 0.5;
+  // Code that gets a third of the peak from data in outer levels has been blocked for the caches.
+  if (!level_certain) return compute.fraction >= 0.3 || arithmetic_load >= 0.6;
   return memory.level != Level::l1 && compute.fraction >= busy_fraction;
 }
 

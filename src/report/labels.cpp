@@ -74,6 +74,11 @@ std::string place_label(const SourcePlace& place) {
   return fmt::format("{} ({}:{})", function, elide(printable(base_name(*place.file)), columns), *place.line);
 }
 
+std::string loop_label(const Loop& loop) {
+  if (loop.place.file) return place_label(loop.place);
+  return fmt::format("{} ({})", place_label(loop.place), printable(module_label(loop)));
+}
+
 std::string roof_label(const Placement& placement) {
   return fmt::format("{}{}", bound_name(placement), placement.certain ? "" : "?");
 }

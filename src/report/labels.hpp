@@ -18,6 +18,8 @@ std::string source_label(const Loop& loop);
 std::string module_label(const Loop& loop);
 // "main (demo.c:40)".
 std::string place_label(const SourcePlace& place);
+// The same, or "0x1a40 (libblas.so.3)" without debug information.
+std::string loop_label(const Loop& loop);
 
 // "DRAM", "compute"; with "?" where it is not certain.
 std::string roof_label(const Placement& placement);

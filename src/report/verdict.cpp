@@ -97,7 +97,7 @@ std::string placed_diagnosis(const Loop& loop, const Machine& machine) {
                        near_ceiling(*placement.ceiling));
   }
   if (placement.standing == Standing::below) {
-    return fmt::format("runs at {}, which leaves room for at most {:.1f}x with the same {}{}", share,
+    return fmt::format("runs at {}, so it could be at most {:.1f}x as fast with the same {}{}", share,
                        1 / placement.roof_fraction, placement.memory_bound ? "bytes" : "FLOPs",
                        suspect(loop, machine));
   }
@@ -140,7 +140,7 @@ std::string main_clause(const Profile& profile) {
   const Totals& total = profile.total;
   if (const Loop* loop = verdict_subject(profile)) {
     return fmt::format("the longest {}, {}, takes {} of the CPU time and {}",
-                       loop->kind == RowKind::loop ? "loop" : "row", place_label(loop->place),
+                       loop->kind == RowKind::loop ? "loop" : "row", loop_label(*loop),
                        format_share(time_share(loop->thread_seconds, total)), diagnosis(*loop, profile));
   }
   constexpr double least_sampled_seconds = 0.1;

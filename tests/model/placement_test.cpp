@@ -104,6 +104,12 @@ TEST(Placement, ABlockedMatrixProductIsComputeBound) {
   }
 }
 
+TEST(Placement, AMatrixProductOnABusyCoreIsStillComputeBoundButUncertain) {
+  const Placement placement = place({.gflops = 18, .load_gbytes_per_s = 36, .footprint_bytes = large});
+  EXPECT_EQ(placement.memory_bound, std::nullopt);
+  EXPECT_FALSE(placement.certain);
+}
+
 TEST(Placement, TheComputeRoofIsThatOfThePrecisionAndTheThreads) {
   EXPECT_NEAR(place({.gflops = 48, .flop_class = {Precision::fp32, 256}}).roof_fraction, 0.5, exact);
   EXPECT_NEAR(place({.gflops = 36, .concurrency = 1.5}).roof_fraction, 0.5, exact);

@@ -53,7 +53,7 @@ std::optional<Box> LabelLayout::place_near(Position point, double radius, double
       const double top =
           point.y + (radius + distance) * sine - height * (1 - std::clamp(1.5 * sine, -1.0, 1.0)) / 2;
       const Box box{left, top, left + width, top + height};
-      double cost = distance + cost_of({box}).value_or(INFINITY) / 2 + (1 - cosine);
+      double cost = distance + cost_of({box}).value_or(INFINITY) + (1 - cosine);
       // The way from the point to its label should cross no other label.
       for (int along = 4; along < distance; along += 2) {
         const Box spot =

@@ -26,7 +26,8 @@ bool is_threaded(const Profile& profile) {
 
 // "?" is unknown; the reason stands under the plot.
 std::string number_or_unknown(const std::optional<double>& value) {
-  return value ? format_number(*value) : "?";
+  if (!value) return "?";
+  return *value > 0 && *value < 0.001 ? "<0.001" : format_number(*value);
 }
 
 std::string count_cell(uint64_t count, std::string_view unit = "") {
@@ -77,9 +78,9 @@ std::vector<Cell> with_counts(std::vector<Cell> cells, const std::optional<Work>
   const std::vector<std::string> classes = flop_classes(*work);
   const std::string kind = classes.size() == 1 ? classes.front() : "mixed";
   const auto flops_per_byte = intensity(*work);
-  cells.insert(cells.end(),
-               {count_cell(work->instructions), count_cell(work->flops()), classes.empty() ? "" : kind,
-                count_cell(work->core_bytes(), "B"), flops_per_byte ? format_number(*flops_per_byte) : "-"});
+  cells.insert(cells.end(), {count_cell(work->instructions), count_cell(work->flops()),
+                             classes.empty() ? "" : kind, count_cell(work->core_bytes(), "B"),
+                             flops_per_byte ? number_or_unknown(flops_per_byte) : "-"});
   return cells;
 }
 
@@ -91,8 +92,10 @@ std::string list_first(const std::vector<Item>& items, Describe describe) {
   return items.size() > most_listed ? fmt::format("{} and {} more", text, items.size() - most_listed) : text;
 }
 
-// Callers and callees, on one line.
-std::string calls_of(const Loop& loop) {
+// Callers and callees, for the rows that are long enough to be worth tracing back.
+std::string calls_of(const Loop& loop, const Totals& total) {
+  constexpr double least_share = 0.05;
+  if (time_share(loop.thread_seconds, total) < least_share) return "";
   std::vector<std::string> parts;
   if (!loop.callers.empty()) {
     parts.push_back("called from " + list_first(loop.callers, [&](const Caller& caller) {
@@ -124,13 +127,16 @@ Table time_table(const Profile& profile) {
   const Totals& total = profile.total;
   const std::span top = report::top_loops(profile);
   const bool counted = has_counts(profile);
+  const bool has_flops =
+      std::ranges::any_of(top, [](const Loop& loop) { return loop.work && loop.work->flops() > 0; });
   for (int row = 0; const Loop& loop : top) {
     table.add_row({std::to_string(++row), report::function_label(loop.place.function, function_columns),
                    report::source_label(loop), counted || !loop.place.file ? "" : report::module_label(loop),
                    format_seconds(loop.thread_seconds), format_share(time_share(loop.thread_seconds, total)),
                    is_threaded(profile) ? fmt::format("{:.1f}", loop.concurrency()) : "",
-                   counted ? number_or_unknown(gflops(loop)) : "", counted ? roof_cell(loop) : Cell()});
-    if (const std::string calls = calls_of(loop); !counted && !calls.empty()) table.add_remark(calls);
+                   has_flops ? number_or_unknown(gflops(loop)) : "", counted ? roof_cell(loop) : Cell()});
+    if (const std::string calls = calls_of(loop, profile.total); !counted && !calls.empty())
+      table.add_remark(calls);
   }
   if (const std::span rest = std::span(profile.loops).subspan(top.size()); !rest.empty()) {
     double thread_seconds = 0;
@@ -172,7 +178,7 @@ Table work_table(const Profile& profile) {
     if (const auto classes = flop_classes(loop.work.value_or(Work{})); classes.size() > 1) {
       table.add_remark(fmt::format("FLOPs: {}", fmt::join(classes, ", ")));
     }
-    if (const std::string calls = calls_of(loop); !calls.empty()) table.add_remark(calls);
+    if (const std::string calls = calls_of(loop, profile.total); !calls.empty()) table.add_remark(calls);
   }
   if (profile.total.work) {
     table.add_rule();
