@@ -39,11 +39,11 @@ if(RAFTER_COUNTING)
     counting/code_placement.cpp
     counting/copies.cpp
     counting/copy_graph.cpp
+    counting/counted_run.cpp
     counting/counter_block.cpp
     counting/counter_plan.cpp
     counting/patched_module.cpp
     counting/patched_process.cpp
-    counting/session.cpp
     x86/assembler.cpp
     x86/branch_index.cpp
     x86/clock_functions.cpp

@@ -8,6 +8,7 @@
 #include <variant>
 
 #include "base/error.hpp"
+#include "profile/counting/counted_run.hpp"
 #include "profile/process/input_replay.hpp"
 #include "profile/process/watched_run.hpp"
 #include "profile/rows/row_report.hpp"
@@ -49,20 +50,14 @@ class Profiler {
   RunResult run(const std::function<void(Profile)>& on_timed) {
     time_program();
     TimedCode code(log_);
-    std::optional<std::string> no_counts = why_not_run_again();
-    // Without a counter, `count_program` must not even be compiled in.
-    if constexpr (build_counts) {
-      if (!no_counts) {
-        on_timed(report(code, nullptr, "the second run, which counts, had not finished when this was saved"));
-        const CountRequest request = choose_what_to_count(code);
-        auto counts = count_program(request);
-        if (auto* reason = std::get_if<std::string>(&counts))
-          return {report(code, nullptr, *reason), exit_status_};
-        CountedCode counted(code, request, std::move(std::get<Counts>(counts)));
-        return {report(code, &counted, std::nullopt), exit_status_};
-      }
-    }
-    return {report(code, nullptr, no_counts), exit_status_};
+    if (const auto reason = why_not_run_again()) return {report(code, nullptr, reason), exit_status_};
+    on_timed(report(code, nullptr, "the second run, which counts, had not finished when this was saved"));
+    const CountRequest request = choose_what_to_count(code);
+    auto counts = count_program(request);
+    if (const auto* reason = std::get_if<std::string>(&counts))
+      return {report(code, nullptr, *reason), exit_status_};
+    CountedCode counted(code, request, std::move(std::get<Counts>(counts)));
+    return {report(code, &counted, std::nullopt), exit_status_};
   }
 
  private:
@@ -102,30 +97,27 @@ class Profiler {
       return "the piped input could not be kept for the second run; set TMPDIR to a folder with more room";
     if (auto reason = interruption()) return *reason;
 
-    std::unique_ptr<CountingSession> session;
-    RunOutcome counted;
+    CountedRun counted;
     try {
       WatchedRun run(options_.command, {*input, nowhere.get(), nowhere.get()}, signals_);
-      if constexpr (build_counts) session = start_counting(request, run.tracer(), modules_);
-      run.tracer().add_observer(*session);
-      run.sample(sampler_, false, modules_, *session);
-      counted = run.run(
-          [&](double seconds) { progress_.step("Counting", std::min(seconds / timed_.seconds, 0.99)); });
+      if constexpr (build_counts) {
+        counted = run_counted(run, request, sampler_, modules_, [&](double seconds) {
+          progress_.step("Counting", std::min(seconds / timed_.seconds, 0.99));
+        });
+      }
       progress_.end_steps();
-      // Their twins from the first run are the ones that the user meant to start.
-      run.tracer().kill_all();
     } catch (const UserError& error) {
       return fmt::format("the second run could not start: {}", error.what());
     }
     if (auto reason = interruption()) return *reason;
-    if (counted.exit.status() != timed_.exit.status()) {
+    if (counted.outcome.exit.status() != timed_.exit.status()) {
       return fmt::format(
           "the second run ended with status {} and the first with {}, so they did different work; "
           "if the first leaves files behind, remove them with --reset",
-          counted.exit.status(), timed_.exit.status());
+          counted.outcome.exit.status(), timed_.exit.status());
     }
-    counting_seconds_ = counted.seconds;
-    return session->finish();
+    counting_seconds_ = counted.outcome.seconds;
+    return std::move(counted.counts);
   }
 
   std::optional<std::string> reset(int nowhere) {

@@ -54,7 +54,7 @@ class DebugInfo::Unit {
     InlineStack frames{{.file = path_of(dwarf_linesrc(row, nullptr, nullptr)), .line = line}};
     for (int scope = std::prev(innermost_.upper_bound(address))->second; scope != none;) {
       Scope& here = scopes_[scope];
-      frames.back().function = name_of(here);
+      frames.back().function = name_of(here, frames.back());
       scope = here.inlined_into;
       if (scope == none) break;
       const SourceFrame call{.file = file_of(here.die, DW_AT_call_file),
@@ -101,16 +101,23 @@ class DebugInfo::Unit {
     return name && std::string_view(name).starts_with(".omp_");
   }
 
-  // Clang does not say which function a region came from: it is the last to begin above it.
-  Scope& author_of(Scope& region) {
-    const int region_line = number_of(region.die, DW_AT_decl_line);
-    const int region_file = number_of(region.die, DW_AT_decl_file);
-    Scope* author = &region;
+  // A lambda, like Clang's OpenMP region, has no name that its author would know.
+  static bool is_nameless(Scope& scope) {
+    const char* name = text_of(scope.die, DW_AT_name);
+    const char* symbol = text_of(scope.die, DW_AT_linkage_name);
+    const bool is_local = !symbol || std::string_view(symbol).starts_with("_ZZ");
+    return is_outlined(scope) || (name && is_local && std::string_view(name).starts_with("operator()"));
+  }
+
+  // The function that such code was written in: the last to begin above it.
+  Scope& author_of(Scope& nameless, const SourceFrame& within) {
+    Scope* author = &nameless;
     int author_line = 0;
     for (Scope& scope : scopes_) {
       const int line = number_of(scope.die, DW_AT_decl_line);
-      if (line > author_line && line <= region_line && !is_outlined(scope) &&
-          number_of(scope.die, DW_AT_decl_file) == region_file &&
+      if (line > author_line && line <= within.line && !is_nameless(scope) &&
+          file_of(scope.die, DW_AT_decl_file) == within.file &&
+          !dwarf_hasattr_integrate(&scope.die, DW_AT_artificial) &&
           !dwarf_hasattr(&scope.die, DW_AT_declaration)) {
         author = &scope;
         author_line = line;
@@ -119,14 +126,15 @@ class DebugInfo::Unit {
     return *author;
   }
 
-  std::string_view name_of(Scope& scope) {
+  std::string_view name_of(Scope& scope, const SourceFrame& within) {
     if (!scope.name) {
-      Dwarf_Die& die = is_outlined(scope) ? author_of(scope).die : scope.die;
+      Dwarf_Die& die = is_nameless(scope) ? author_of(scope, within).die : scope.die;
       const char* symbol = text_of(die, DW_AT_linkage_name);
       const bool is_qualified =
           symbol && (std::string_view(symbol).starts_with("_Z") || std::strstr(symbol, "_MOD_"));
       const char* name = is_qualified ? symbol : text_of(die, DW_AT_name);
       scope.name = name ? readable_name(name) : "";
+      if (&die != &scope.die && !is_outlined(scope)) *scope.name += "::lambda";
     }
     return *scope.name;
   }

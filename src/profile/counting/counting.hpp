@@ -1,14 +1,12 @@
 #pragma once
 
 #include <map>
-#include <memory>
 #include <optional>
 #include <set>
 #include <string>
 #include <vector>
 
 #include "profile/binary/function.hpp"
-#include "profile/process/sampler.hpp"
 #include "schema/work.hpp"
 
 namespace rafter::profile {
@@ -53,17 +51,5 @@ struct Counts {
   std::vector<FunctionCounts> functions;  // as in the request
   bool had_timer_signal = false;
 };
-
-// Counts the requested functions in every process that a tracer follows.
-class CountingSession : public TraceObserver, public SampleSink {
- public:
-  virtual void tick(double seconds_since_start) = 0;
-  // Call once no traced process is left.
-  virtual Counts finish() = 0;
-};
-
-// Exists only in a build that counts.
-std::unique_ptr<CountingSession> start_counting(const CountRequest& request, Tracer& tracer,
-                                                ModuleSet& modules);
 
 }  // namespace rafter::profile

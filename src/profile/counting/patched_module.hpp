@@ -4,6 +4,7 @@
 #include <vector>
 
 #include "profile/counting/copies.hpp"
+#include "profile/process/address_space.hpp"
 #include "profile/process/process_memory.hpp"
 
 namespace rafter::profile {

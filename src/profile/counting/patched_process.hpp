@@ -8,6 +8,7 @@
 
 #include "profile/counting/counter_block.hpp"
 #include "profile/counting/patched_module.hpp"
+#include "profile/process/sampler.hpp"
 
 namespace rafter::profile {
 

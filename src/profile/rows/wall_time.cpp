@@ -43,7 +43,10 @@ double busiest_seconds(std::span<const Moment> window, LaneOf lane_of, size_t la
   for (const Moment& moment : window) lanes[lane_of(moment)].add(moment);
   const Lane& busiest =
       std::ranges::max_element(lanes, {}, [](const auto& lane) { return lane.second.seconds; })->second;
-  const double least_seconds = busiest.seconds - 3 * std::sqrt(busiest.visits) * window.front().seconds;
+  // The range of n equal lanes grows as the root of log n; each visit adds up to one sample's variance.
+  const double deviations = 1.5 + 1.5 * std::sqrt(2 * std::log(lane_count));
+  const double least_seconds =
+      busiest.seconds - deviations * std::sqrt(busiest.visits) * window.front().seconds;
   double sum = 0;
   size_t count = least_seconds <= 0 ? lane_count - lanes.size() : 0;
   for (const auto& [name, lane] : lanes) {

@@ -1,12 +1,13 @@
-#include "profile/counting/counting.hpp"
+#include "profile/counting/counted_run.hpp"
+
 #include "profile/counting/patched_process.hpp"
 
 namespace rafter::profile {
 namespace {
 
-class Session : public CountingSession {
+class Counting : public TraceObserver, public SampleSink {
  public:
-  Session(const CountRequest& request, Tracer& tracer, ModuleSet& modules)
+  Counting(const CountRequest& request, Tracer& tracer, ModuleSet& modules)
       : copies_(request), tracer_(tracer), modules_(modules), start_seconds_(request.start_after_seconds) {}
 
   void on_exec(pid_t thread) override {
@@ -50,7 +51,7 @@ class Session : public CountingSession {
       process->second->add_sample(sample);
   }
 
-  void tick(double seconds_since_start) override {
+  void tick(double seconds_since_start) {
     if (start_seconds_ == 0 || seconds_since_start < start_seconds_) return;
     for (const auto& [thread, process] : processes_) {
       try {
@@ -61,7 +62,7 @@ class Session : public CountingSession {
     }
   }
 
-  Counts finish() override {
+  Counts finish() {
     processes_.clear();
     return {copies_.finish(), had_timer_signal_};
   }
@@ -77,9 +78,18 @@ class Session : public CountingSession {
 
 }  // namespace
 
-std::unique_ptr<CountingSession> start_counting(const CountRequest& request, Tracer& tracer,
-                                                ModuleSet& modules) {
-  return std::make_unique<Session>(request, tracer, modules);
+CountedRun run_counted(WatchedRun& run, const CountRequest& request, SamplerKind sampler, ModuleSet& modules,
+                       const std::function<void(double)>& on_tick) {
+  Counting counting(request, run.tracer(), modules);
+  run.tracer().add_observer(counting);
+  run.sample(sampler, false, modules, counting);
+  const RunOutcome outcome = run.run([&](double seconds) {
+    counting.tick(seconds);
+    on_tick(seconds);
+  });
+  // Their twins from the timed run are the ones that the user meant to leave running.
+  run.tracer().kill_all();
+  return {outcome, counting.finish()};
 }
 
 }  // namespace rafter::profile

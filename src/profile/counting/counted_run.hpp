@@ -1,0 +1,20 @@
+#pragma once
+
+#include <functional>
+
+#include "profile/counting/counting.hpp"
+#include "profile/process/watched_run.hpp"
+
+namespace rafter::profile {
+
+struct CountedRun {
+  RunOutcome outcome;
+  Counts counts;
+};
+
+// Starts the run, and counts the requested functions in all its processes. Exists only in a build that
+// counts.
+CountedRun run_counted(WatchedRun& run, const CountRequest& request, SamplerKind sampler, ModuleSet& modules,
+                       const std::function<void(double)>& on_tick);
+
+}  // namespace rafter::profile
