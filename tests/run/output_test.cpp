@@ -16,8 +16,8 @@ auto columns_of(const std::string& line) {
 }
 
 TEST(Output, FitsOneHundredColumnsAndIsPlainOffATerminal) {
-  const Outcome outcome = Trial().run({"--exact"}, program("time_steps", 400'000)).outcome;
-  EXPECT_THAT(outcome.output, HasSubstr("relax"));
+  const auto [outcome, profile, results] = Trial().run({"--exact"}, program("time_steps", 400'000));
+  EXPECT_THAT(outcome.output, HasSubstr(hottest(profile).place.function));
   for (const std::string& line : lines_of(outcome.output)) EXPECT_LE(columns_of(line), 100) << line;
   EXPECT_THAT(outcome.output + outcome.errors, Not(HasSubstr("\x1b")));
 }

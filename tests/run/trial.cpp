@@ -112,9 +112,9 @@ const Loop& hottest(const Profile& profile) {
 }
 
 const Loop& only_loop_in(const Profile& profile, const std::string& function) {
-  const auto is_in = [&](const Loop& loop) {
-    return loop.kind == RowKind::loop && loop.place.function == function;
-  };
+  // A build that cannot decode the processor's code finds no loops, and gives a row for each function.
+  const RowKind kind = RAFTER_TEST_COUNTING ? RowKind::loop : RowKind::function;
+  const auto is_in = [&](const Loop& loop) { return loop.kind == kind && loop.place.function == function; };
   const auto rows = std::ranges::count_if(profile.loops, is_in);
   if (rows != 1) throw std::runtime_error(std::to_string(rows) + " rows are loops in " + function);
   return *std::ranges::find_if(profile.loops, is_in);

@@ -117,8 +117,9 @@ TEST(OtherProcessors, GetTimesAndTheReasonForNoCounts) {
   if (RAFTER_TEST_COUNTING) skip("this build counts; configure with -DRAFTER_COUNTING=OFF to run this test");
   const Profiled profiled = Trial().run({"--exact"}, program("chain", chain_length));
   expect_times_without_counts(profiled);
-  EXPECT_THAT(profiled.profile.total.no_counts_reason, testing::Optional(HasSubstr("x86-64")));
-  EXPECT_THAT(profiled.outcome.output + profiled.outcome.errors, HasSubstr("x86-64"));
+  const auto names_the_cause = testing::ContainsRegex("x86-64|RAFTER_COUNTING");
+  EXPECT_THAT(profiled.profile.total.no_counts_reason, testing::Optional(names_the_cause));
+  EXPECT_THAT(profiled.outcome.output + profiled.outcome.errors, names_the_cause);
 }
 
 }  // namespace
