@@ -40,7 +40,7 @@ class MachineCommand : public Command {
     Machine machine =
         refresh_ ? probe::refreshed_machine(progress, notes) : probe::current_machine(progress, notes);
     machine.nominal = probe::nominal_figures(machine, firmware, sheet_);
-    machine.notes.insert(machine.notes.end(), notes.begin(), notes.end());
+    machine.add_notes(notes);
     show_machine(machine, outputs_);
     return exit_status::done;
   }

@@ -38,6 +38,7 @@ Machine measure_and_save(const MachineStore& store, const Host& host, Progress& 
       run_in_child([&] { return json::to_text(to_json(measure_machine(host, progress))); });
   Machine machine = machine_from_json(json::Field::parse(document, "the measurement"));
   machine.nominal = nominal_figures(machine, read_firmware());
+  if (std::ranges::count(machine.notes, contention_note) > 0) notes.emplace_back(contention_note);
   if (const std::optional<std::string> cause = store.save(machine)) {
     notes.push_back(
         fmt::format("The roofs will be measured again next time, as they were not cached ({}). Set "

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <algorithm>
 #include <array>
 #include <cstdint>
 #include <optional>
@@ -125,6 +126,13 @@ struct Machine {
   std::vector<CoreKind> core_kinds;  // fastest first; empty where all granted cores are alike
   Nominal nominal;
   std::vector<std::string> notes;  // whole sentences that qualify the result
+
+  // Each sentence is kept once.
+  void add_notes(const std::vector<std::string>& sentences) {
+    for (const std::string& sentence : sentences) {
+      if (std::find(notes.begin(), notes.end(), sentence) == notes.end()) notes.push_back(sentence);
+    }
+  }
 };
 
 }  // namespace rafter

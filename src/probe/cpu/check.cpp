@@ -49,7 +49,7 @@ template <class Roof>
 std::vector<Roof> drifted(std::vector<Roof> cached, const std::vector<Roof>& fresh) {
   std::erase_if(cached, [&](const Roof& roof) {
     const double ratio = fresh_height(roof, fresh) / height(roof);
-    return std::max(ratio, 1 / ratio) <= tolerated_ratio + roof.spread;
+    return ratio >= (1 - roof.spread) / tolerated_ratio && ratio <= (1 + roof.spread) * tolerated_ratio;
   });
   return cached;
 }
@@ -95,9 +95,8 @@ std::string describe_drift(const Roofs& drifted, const Roofs& fresh) {
   std::vector<std::string> clauses;
   describe(drifted.compute, fresh.compute, clauses);
   describe(drifted.memory, fresh.memory, clauses);
-  return fmt::format(
-      "The cached roofs no longer hold: {}. Run 'rafter machine --refresh' to measure them again.",
-      join_words(clauses, "and"));
+  return fmt::format("The cached roofs no longer hold: {}. If that lasts, run 'rafter machine --refresh'.",
+                     join_words(clauses, "and"));
 }
 
 std::optional<std::string> check_roofs(const Host& host, const Machine& machine) {

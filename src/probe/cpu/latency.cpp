@@ -25,11 +25,11 @@ Task chase_task(void** start) {
 
 // Fetching the lines by the chase itself takes so long that neighbours evict them from a shared cache
 // meanwhile.
-void fetch(const Buffer& buffer, size_t line_bytes) {
+void fetch(const Buffer& buffer, size_t stride_bytes) {
   constexpr int passes = 3;
   const auto* bytes = reinterpret_cast<const volatile char*>(buffer.data());
   for (int pass = 0; pass < passes; ++pass) {
-    for (size_t offset = 0; offset < buffer.bytes(); offset += line_bytes) static_cast<void>(bytes[offset]);
+    for (size_t offset = 0; offset < buffer.bytes(); offset += stride_bytes) static_cast<void>(bytes[offset]);
   }
 }
 
@@ -63,9 +63,10 @@ std::map<Level, double> measure_latencies_ns(const Cpu& cpu, uint64_t spare_byte
     void** start = nullptr;
     team.run(1, [&](size_t) { start = link_at_random(buffer.data(), lines, line_bytes); });
     Task task = chase_task(start);
-    // In DRAM the chase never gets round its cycle, and the lines that were linked first left the caches
-    // first.
-    if (level != Level::dram) {
+    if (level == Level::dram) {
+      // Warms the page tables only. The chase never gets round its cycle, so it finds no line twice.
+      task.prepare = [=] { fetch(buffer, 4 * kibibyte); };
+    } else {
       task.prepare = [=] { fetch(buffer, line_bytes); };
       task.warm_up_work = static_cast<double>(lines);
     }

@@ -63,12 +63,6 @@ Grant describe_grant(const Host& host) {
           host.limits.memory_bytes};
 }
 
-void add_notes(Machine& machine, const std::vector<std::string>& notes) {
-  for (const std::string& note : notes) {
-    if (std::ranges::count(machine.notes, note) == 0) machine.notes.push_back(note);
-  }
-}
-
 std::vector<std::string> notes_on_limits(const Host& host, int threads) {
   std::vector<std::string> notes;
   if (const auto quota = host.limits.quota_cpus; quota && *quota < threads) {
@@ -145,8 +139,8 @@ Machine measure_machine(const Host& unswept_host, Progress& progress, const Effo
   machine.clock_ghz =
       model::roofs_measured_on(machine.threads, machine.compute, {}).peak(Precision::fp64)->clock_ghz;
   machine.ridges = model::ridges_of(machine);
-  add_notes(machine, notes_on_limits(host, machine.threads));
-  add_notes(machine, roofs.notes);
+  machine.add_notes(notes_on_limits(host, machine.threads));
+  machine.add_notes(roofs.notes);
 
   for (size_t kind = 0; kinds.size() > 1 && kind < kinds.size(); ++kind) {
     const std::vector<Cpu> alike = within_quota(cpus_of_kind(host.topology.cpus, kind), host.limits);
@@ -155,7 +149,7 @@ Machine measure_machine(const Host& unswept_host, Progress& progress, const Effo
     const Roofs own = measure_on(host, alike, counts, effort, progress, "Measuring " + kinds[kind].name);
     machine.core_kinds.push_back(
         {kinds[kind].name, kinds[kind].cpus, kinds[kind].levels, own.compute, own.memory});
-    add_notes(machine, own.notes);
+    machine.add_notes(own.notes);
   }
   progress.end_steps();
   return machine;

@@ -143,9 +143,7 @@ Roofs measure_roofs(std::span<const Cpu> cpus, const Roofs& wanted, uint64_t spa
   if (!team.is_pinned())
     roofs.notes.emplace_back("The system refused to pin the threads, so the roofs may be low.");
   if (std::ranges::any_of(rates, &Rate::was_contended)) {
-    roofs.notes.emplace_back(
-        "Other work took turns on these CPUs while they were measured, so some roofs are "
-        "low. Run 'rafter machine --refresh' when the machine is quiet.");
+    roofs.notes.emplace_back(contention_note);
   }
   return roofs;
 }

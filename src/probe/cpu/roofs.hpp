@@ -12,6 +12,10 @@
 
 namespace rafter::probe {
 
+inline constexpr const char* contention_note =
+    "Other work took turns on these CPUs while they were measured, so some roofs are low. Run 'rafter "
+    "machine --refresh' when the machine is quiet.";
+
 struct Roofs {
   std::vector<ComputeRoof> compute;
   std::vector<MemoryRoof> memory;
