@@ -1,5 +1,6 @@
 #include "probe/cpu/compute_kernels.hpp"
 
+#include <algorithm>
 #include <cmath>
 #include <utility>
 
@@ -146,7 +147,8 @@ std::vector<ComputeKernel> list_kernels() {
   list_scalar<double>(kernels);
   list_scalar<float>(kernels);
   // A scalable instruction set has one width only: the hardware's.
-  if (HWY_TARGET != HWY_SCALAR) list_vectors_from<HWY_HAVE_SCALABLE ? HWY_MAX_BYTES : 16>(kernels);
+  constexpr size_t narrowest_bytes = std::max(16, HWY_HAVE_SCALABLE * HWY_MAX_BYTES);
+  if (HWY_TARGET != HWY_SCALAR) list_vectors_from<narrowest_bytes>(kernels);
   return kernels;
 }
 

@@ -63,8 +63,8 @@ std::string kind_name(const Traits& traits, size_t index) {
 std::vector<std::string> assign_core_kinds(hwloc_topology* machine, std::span<Cpu> cpus) {
   std::vector<std::pair<Traits, Cpu*>> ranked;
   for (Cpu& cpu : cpus) ranked.emplace_back(traits_of(machine, cpu), &cpu);
-  std::ranges::stable_sort(ranked, std::greater(), [](const auto& entry) {
-    return std::tie(entry.first.efficiency, entry.first.speed, entry.first.cache_bytes);
+  std::ranges::sort(ranked, std::greater(), [](const auto& entry) {
+    return std::tie(entry.first.efficiency, entry.first.speed, entry.first.cache_bytes, entry.first.type);
   });
   std::vector<Traits> kinds;
   std::vector<std::string> names;

@@ -8,6 +8,7 @@
 
 #include "base/text.hpp"
 #include "base/units.hpp"
+#include "model/ridges.hpp"
 #include "probe/cpu/compute_kernels.hpp"
 #include "probe/cpu/working_sets.hpp"
 #include "probe/cpu/workspace.hpp"
@@ -122,10 +123,15 @@ Roofs measure_roofs(std::span<const Cpu> cpus, const Roofs& wanted, uint64_t spa
   Team team(cpus);
   Workspace workspace(team, cpus, roofs.memory, spare_bytes);
   std::vector<Trial> trials;
-  for (ComputeRoof& roof : roofs.compute) add_compute_trials(cpus, roof, trials);
-  for (MemoryRoof& roof : roofs.memory) add_memory_trials(workspace, roof, trials);
-  // Each core then wakes only once in a round.
-  std::ranges::stable_sort(trials, {}, [](const Trial& trial) { return trial.experiment.tasks.size(); });
+  // In this order, each core wakes only once in a round.
+  for (const int threads : model::measured_thread_counts(roofs.compute, roofs.memory)) {
+    for (ComputeRoof& roof : roofs.compute) {
+      if (roof.threads == threads) add_compute_trials(cpus, roof, trials);
+    }
+    for (MemoryRoof& roof : roofs.memory) {
+      if (roof.threads == threads) add_memory_trials(workspace, roof, trials);
+    }
+  }
 
   std::vector<Experiment> experiments(trials.size());
   std::ranges::transform(trials, experiments.begin(), &Trial::experiment);

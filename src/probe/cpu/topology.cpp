@@ -97,10 +97,11 @@ Cpu describe_cpu(hwloc_topology_t machine, hwloc_obj_t unit, const std::vector<h
 
 void put_whole_fast_cores_first(std::vector<Cpu>& cpus) {
   std::map<int, int> threads_of_core;
-  std::map<int, int> sibling_rank;
-  for (const Cpu& cpu : cpus) sibling_rank[cpu.number] = threads_of_core[cpu.core]++;
-  std::ranges::stable_sort(cpus, {},
-                           [&](const Cpu& cpu) { return std::pair(sibling_rank[cpu.number], cpu.kind); });
+  std::multimap<std::pair<int, size_t>, Cpu> by_sibling_and_kind;  // keeps the order of equals
+  for (const Cpu& cpu : cpus)
+    by_sibling_and_kind.emplace(std::pair(threads_of_core[cpu.core]++, cpu.kind), cpu);
+  cpus.clear();
+  for (const auto& [key, cpu] : by_sibling_and_kind) cpus.push_back(cpu);
 }
 
 std::string processor_name(hwloc_obj_t object) {
