@@ -106,7 +106,8 @@ TEST(PointerChase, IsOneCycleThroughAllLines) {
   const Buffer buffer(lines * 64);
   void** const start = link_at_random(buffer.data(), lines, 64);
   size_t length = 1;
-  for (void* line = *start; line != start && length <= lines; line = *static_cast<void**>(line)) ++length;
+  const auto next = [](void** line) { return static_cast<void**>(*line); };
+  for (void** line = next(start); line != start && length <= lines; line = next(line)) ++length;
   EXPECT_EQ(length, lines);
 }
 

@@ -30,7 +30,7 @@ Experiment compute_experiment(const ComputeKernel& kernel, int threads) {
     return static_cast<double>(iterations_per_step * kernel.flops_per_iteration);
   }};
   // An Intel core takes up to 0.7 ms to change its clock for another width of vector.
-  return {.tasks = std::vector(threads, task), .warm_up_seconds = 1e-3, .reads_clock = true};
+  return {.tasks = std::vector(threads, task), .warm_up_seconds = 1e-3, .is_arithmetic = true};
 }
 
 // An experiment, and what to do with its rate.

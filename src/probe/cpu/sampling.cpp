@@ -13,6 +13,7 @@ namespace rafter::probe {
 namespace {
 
 constexpr double roof_quantile = 0.75;
+constexpr double fastest_steps_quantile = 0.95;
 constexpr double least_share_of_cpu = 0.9;
 // A core that has slept needs about this long for the governor to raise its clock.
 constexpr double wake_up_seconds = 10e-3;
@@ -46,16 +47,22 @@ Sample sample_task(const Experiment& experiment, const Task& task, double warm_u
   const Stopwatch warm_up;
   for (double work = 0; work < task.warm_up_work || warm_up.seconds() < warm_up_seconds;) work += task.step();
 
+  std::vector<double> step_rates;
+  step_rates.reserve(256);
   const double start_seconds = line.wait_for_start_seconds();
   const double start_cpu_seconds = thread_cpu_seconds();
   double work = 0;
   double seconds = 0;
   while (work == 0 || seconds < experiment.sample_seconds) {
-    work += task.step();
-    seconds = now_seconds() - start_seconds;
+    const double step_work = task.step();
+    const double previous_seconds = std::exchange(seconds, now_seconds() - start_seconds);
+    work += step_work;
+    if (experiment.is_arithmetic) step_rates.push_back(step_work / (seconds - previous_seconds));
   }
   const bool was_preempted = thread_cpu_seconds() - start_cpu_seconds < least_share_of_cpu * seconds;
-  return {work / seconds, experiment.reads_clock ? read_clock_hertz() : 0, was_preempted};
+  if (!experiment.is_arithmetic) return {work / seconds, 0, was_preempted};
+  const double clock_hertz = read_clock_hertz();
+  return {quantile(step_rates, fastest_steps_quantile), clock_hertz, was_preempted};
 }
 
 Sample take_sample(Team& team, const Experiment& experiment, double warm_up_seconds) {

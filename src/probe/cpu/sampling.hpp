@@ -20,12 +20,14 @@ struct Experiment {
   std::vector<Task> tasks;
   double warm_up_seconds = 0.25e-3;
   double sample_seconds = 1.5e-3;
-  bool reads_clock = false;
+  // Work on registers cannot be lucky, so its rate is that of its fastest steps: those in which neither an
+  // interrupt nor another guest's thread on the same core took a share. The clock is read after it.
+  bool is_arithmetic = false;
 };
 
 struct Sample {
   double work_per_second = 0;  // of all threads together
-  double clock_hertz = 0;      // their mean, if the experiment reads it
+  double clock_hertz = 0;      // their mean, for arithmetic
   bool was_preempted = false;
 };
 
