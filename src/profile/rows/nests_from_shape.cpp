@@ -15,11 +15,11 @@ struct Shape {
   uint64_t bytes = 0;
   double seconds = 0;
 
-  // The same arithmetic on the same bytes, at another width or unrolling.
-  bool is_version_of(const Shape& other) const {
-    return arithmetic == other.arithmetic && flops * other.bytes == other.flops * bytes &&
-           (flops != other.flops || bytes != other.bytes);
+  // The same arithmetic on the same bytes, at any width or unrolling.
+  bool is_proportional_to(const Shape& other) const {
+    return arithmetic == other.arithmetic && flops * other.bytes == other.flops * bytes;
   }
+  bool has_size_of(const Shape& other) const { return flops == other.flops && bytes == other.bytes; }
 };
 
 class ShapeNests {
@@ -113,7 +113,10 @@ class ShapeNests {
     for (const int a : children) {
       for (const int b : children) {
         const bool is_near = joined.find(function_.loops[a].header) == joined.find(function_.loops[b].header);
-        if (is_near && shapes_[a].is_version_of(shapes_[b])) groups_.join(a, b);
+        // Twins are an outer loop unrolled, if there is one, and otherwise two loops of the author's.
+        const bool are_two =
+            shapes_[a].has_size_of(shapes_[b]) && (parent == no_index || shapes_[a].flops == 0);
+        if (is_near && !are_two && shapes_[a].is_proportional_to(shapes_[b])) groups_.join(a, b);
       }
     }
   }
