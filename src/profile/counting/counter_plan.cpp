@@ -63,7 +63,7 @@ void CounterPlan::add_edges(const Function& function, const CopyGraph& graph) {
 }
 
 void CounterPlan::choose_counters(CounterLayout& layout) {
-  std::ranges::stable_sort(edges_, std::greater{}, &Edge::cost);
+  std::ranges::sort(edges_, std::greater{}, &Edge::cost);
   DisjointSets connected(vertices_);
   for (Edge& edge : edges_) {
     if (connected.join(edge.from, edge.to)) continue;

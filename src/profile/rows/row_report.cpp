@@ -37,7 +37,7 @@ template <class Key>
 std::vector<std::pair<Key, double>> largest(const std::map<Key, double>& seconds) {
   constexpr size_t most = 8;
   std::vector<std::pair<Key, double>> sorted(seconds.begin(), seconds.end());
-  std::ranges::stable_sort(sorted, std::greater{}, &std::pair<Key, double>::second);
+  std::ranges::sort(sorted, std::greater{}, &std::pair<Key, double>::second);
   sorted.resize(std::min(sorted.size(), most));
   return sorted;
 }
@@ -60,7 +60,7 @@ class RowReport {
       const Loop& loop = profile_.loops.emplace_back(describe(row));
       if (loop.work) covered_seconds += loop.thread_seconds;
     }
-    std::ranges::stable_sort(profile_.loops, std::greater{}, &Loop::seconds);
+    std::ranges::sort(profile_.loops, std::greater{}, &Loop::seconds);
 
     Work total, minor;
     for (const auto& [row, work] : work_) {
@@ -108,7 +108,7 @@ class RowReport {
   std::vector<RowId> choose_listed_rows() {
     std::vector<RowId> rows;
     for (const auto& [row, tally] : tallies_) rows.push_back(row);
-    std::ranges::stable_sort(rows, std::greater{}, [&](RowId row) { return tallies_.at(row).seconds; });
+    std::ranges::sort(rows, std::greater{}, [&](RowId row) { return tallies_.at(row).seconds; });
     while (!rows.empty()) {
       const Tally& last = tallies_.at(rows.back());
       constexpr uint64_t fewest_samples = 3;

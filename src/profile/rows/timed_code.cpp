@@ -7,7 +7,7 @@ template <class Key>
 std::vector<Key> longest_first(const std::map<Key, double>& seconds) {
   std::vector<Key> keys;
   for (const auto& [key, its_seconds] : seconds) keys.push_back(key);
-  std::ranges::stable_sort(keys, std::greater{}, [&](const Key& key) { return seconds.at(key); });
+  std::ranges::sort(keys, std::greater{}, [&](const Key& key) { return seconds.at(key); });
   return keys;
 }
 
