@@ -14,6 +14,7 @@ find_program(RAFTER_GFORTRAN gfortran)
 
 # Never built: it gives clang-tidy the programs' flags.
 add_library(programs_for_lint OBJECT EXCLUDE_FROM_ALL ${programs_source_dir}/driver.c)
+set_target_properties(programs_for_lint PROPERTIES UNITY_BUILD OFF)
 target_compile_options(programs_for_lint PRIVATE ${programs_flags})
 
 # rafter_program(SOURCE [NAME name] [COMPILER gcc|gxx|clang|clangxx|gfortran] [FLAGS flag...]

@@ -11,6 +11,7 @@ import hashlib
 import json
 import os
 import platform
+import re
 import subprocess
 import sys
 from pathlib import Path
@@ -19,36 +20,43 @@ TIDY = "clang-tidy-19"
 SCAN = "clang-scan-deps-19"
 
 
-def output_of(*command):
+def output_of(*command: str) -> str:
     return subprocess.run(command, capture_output=True, text=True, check=False).stdout
 
 
 @functools.cache
-def digest_of(path):
+def digest_of(path: str) -> str:
     return hashlib.sha256(Path(path).read_bytes()).hexdigest()
 
 
-def compile_commands(build):
+def compile_commands(build: Path) -> dict[Path, dict[str, str]]:
     """One command for each source, though the build may compile a source several times."""
     entries = json.loads((build / "compile_commands.json").read_text())
     return {Path(entry["file"]).resolve(): entry for entry in reversed(entries)}
 
 
-def included_files(database):
+def sources_in(unit: Path) -> list[Path]:
+    """A unity build compiles several sources as one unit, which reads the standard headers only once."""
+    if unit.parent.name != "Unity":
+        return [unit]
+    return [Path(path).resolve() for path in re.findall(r'#include "(.*)"', unit.read_text())]
+
+
+def included_files(database: Path) -> dict[Path, list[str]]:
     """Leaves out a source that does not preprocess; clang-tidy then says what is wrong with it."""
     scan = json.loads(output_of(SCAN, f"-compilation-database={database}", "-format=experimental-full"))
     commands = (command for unit in scan["translation-units"] for command in unit["commands"])
     return {Path(command["input-file"]).resolve(): command["file-deps"] for command in commands}
 
 
-def fingerprint(source, entry, includes, tidy_version):
+def fingerprint(source: Path, entry: dict[str, str], includes: list[str], tidy_version: str) -> str:
     settings = [folder / ".clang-tidy" for folder in source.parents if (folder / ".clang-tidy").exists()]
     files = sorted(map(str, [source, __file__, *settings, *includes]))
     inputs = [tidy_version, entry, {path: digest_of(path) for path in files}]
     return hashlib.sha256(json.dumps(inputs).encode()).hexdigest()
 
 
-def check(source, state, stamp):
+def check(source: Path, state: Path, stamp: Path) -> bool:
     result = subprocess.run([TIDY, "--quiet", "-p", state, source], capture_output=True, text=True, check=False)
     passed = result.returncode == 0
     if passed:
@@ -59,7 +67,7 @@ def check(source, state, stamp):
     return passed
 
 
-def main():
+def main() -> int:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--all", action="store_true", help="also check the files that passed before")
     parser.add_argument("build", type=Path, help="the folder that holds compile_commands.json")
@@ -67,9 +75,10 @@ def main():
     options = parser.parse_args()
 
     known = compile_commands(options.build)
+    unit_of = {source: unit for unit in known for source in sources_in(unit)}
     sources = [path.resolve() for path in options.files if path.suffix in (".c", ".cpp")]
-    entries = {source: known[source] for source in sources if source in known}
-    unbuilt = [source for source in sources if source not in known]
+    entries = {unit_of[source]: known[unit_of[source]] for source in sources if source in unit_of}
+    unbuilt = [source for source in sources if source not in unit_of]
     for source in unbuilt:
         print(f"{source}: in no CMake target, so clang-tidy cannot check it")
 
@@ -85,7 +94,7 @@ def main():
     # The slowest go first, so that no core is left waiting for one at the end.
     due.sort(key=lambda source: len(includes.get(source, [])), reverse=True)
 
-    print(f"clang-tidy: checking {len(due)} of {len(entries)} files", flush=True)
+    print(f"clang-tidy: checking {len(due)} of {len(entries)} units", flush=True)
     with concurrent.futures.ThreadPoolExecutor(len(os.sched_getaffinity(0))) as pool:
         failures = list(pool.map(lambda source: check(source, state, stamps[source]), due)).count(False)
     print(f"clang-tidy: {len(due) - failures} passed, {failures} failed")

@@ -7,7 +7,7 @@ json::Object compute_json(const ComputeLimit& roof) {
   return {{"gflops", roof.gflops}, {"fraction", roof.fraction}, {"spread", roof.spread}};
 }
 
-ComputeLimit read_compute(const json::Field& roof) {
+ComputeLimit read_compute_limit(const json::Field& roof) {
   return {roof["gflops"].positive<double>(), roof["fraction"].as<double>(), roof["spread"].as<double>()};
 }
 
@@ -29,7 +29,7 @@ json::Object memory_json(const MemoryLimit& roof) {
           {"fraction", roof.fraction}, {"spread", roof.spread}};
 }
 
-MemoryLimit read_memory(const json::Field& roof) {
+MemoryLimit read_memory_limit(const json::Field& roof) {
   return {roof["level"].as<Level>(),     roof["pattern"].as<Pattern>(),
           roof["in_place"].as<bool>(),   roof["core_gbytes_per_s"].positive<double>(),
           roof["fraction"].as<double>(), roof["spread"].as<double>()};
@@ -55,9 +55,9 @@ std::optional<Placement> read_placement(const json::Field& row) {
                             .roof_fraction = row["roof_fraction"].as<double>(),
                             .standing = row["standing"].as<Standing>(),
                             .certain = row["bound_certain"].as<bool>(),
-                            .compute = row["compute_roof"].maybe(read_compute),
+                            .compute = row["compute_roof"].maybe(read_compute_limit),
                             .ceiling = row["ceiling"].maybe(read_ceiling),
-                            .memory = row["memory_roof"].maybe(read_memory)};
+                            .memory = row["memory_roof"].maybe(read_memory_limit)};
   if (row["bound"].as<std::string>() != bound_name(placement))
     row["bound"].fail("compute, L1, L2, L3 or DRAM");
   if (placement.memory_bound && !placement.memory) row["memory_roof"].fail("an object");

@@ -51,7 +51,7 @@ Tracer::~Tracer() {
 }
 
 std::optional<Exit> Tracer::handle_events() {
-  while (collect(-1, WNOHANG)) continue;
+  while (collect(WNOHANG)) continue;
   while (!events_.empty()) {
     const Event event = events_.front();
     events_.pop_front();
@@ -60,10 +60,10 @@ std::optional<Exit> Tracer::handle_events() {
   return root_exit_;
 }
 
-bool Tracer::collect(pid_t thread, int options) {
+bool Tracer::collect(int options) {
   Event event;
   do {
-    event.thread = wait4(thread, &event.exit.wait_status, __WALL | options, &event.exit.usage);
+    event.thread = wait4(-1, &event.exit.wait_status, __WALL | options, &event.exit.usage);
   } while (event.thread < 0 && errno == EINTR);
   if (event.thread <= 0) return false;
 
@@ -206,7 +206,7 @@ void Tracer::hold(const std::vector<pid_t>& threads) {
   for (;;) {
     if (std::ranges::any_of(events_, has_execed)) throw ThreadGone();
     if (std::ranges::none_of(threads, may_run)) return;
-    if (!collect(-1, 0)) throw ThreadGone();
+    if (!collect(0)) throw ThreadGone();
   }
 }
 
@@ -227,11 +227,14 @@ void Tracer::stop_before_user_code(pid_t thread) {
 }
 
 void Tracer::run_until(pid_t thread, int request, int event_and_signal) {
+  Thread& state = threads_.at(thread);
   for (int signal = 0;;) {
-    if (ptrace(static_cast<__ptrace_request>(request), thread, nullptr, signal) != 0 || !collect(thread, 0) ||
-        !threads_.at(thread).is_stopped || event_of(events_.back().exit.wait_status) == PTRACE_EVENT_EXEC) {
+    if (ptrace(static_cast<__ptrace_request>(request), thread, nullptr, signal) != 0) throw ThreadGone();
+    state.is_stopped = state.is_in_kernel = false;
+    // For any thread, since a leader's death is reported only after that of all the others.
+    while (!state.is_stopped && !state.is_in_kernel && collect(0)) continue;
+    if (!state.is_stopped || event_of(events_.back().exit.wait_status) == PTRACE_EVENT_EXEC)
       throw ThreadGone();
-    }
     const int status = events_.back().exit.wait_status;
     events_.pop_back();
     // A stop for job control serves as well as an interrupt, and `resume` will honour it.
@@ -246,7 +249,7 @@ void Tracer::detach_all() {
   const auto is_waited_for = [](const auto& item) { return !item.second.is_in_kernel; };
   for (handle_events(); std::ranges::any_of(threads_, is_waited_for); handle_events()) {
     for (const auto& [thread, state] : threads_) interrupt(thread);
-    if (!collect(-1, 0)) break;
+    if (!collect(0)) break;
   }
   threads_.clear();
 }
@@ -255,7 +258,7 @@ void Tracer::kill_all() {
   while (!threads_.empty() || !unclaimed_.empty()) {
     for (const auto& [thread, state] : threads_) kill(state.process, SIGKILL);
     for (const auto& [thread, first_stop] : unclaimed_) kill(thread, SIGKILL);
-    if (events_.empty() && !collect(-1, 0)) break;
+    if (events_.empty() && !collect(0)) break;
     handle_events();
   }
 }

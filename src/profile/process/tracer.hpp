@@ -72,7 +72,7 @@ class Tracer {
     Exit exit;
   };
 
-  bool collect(pid_t thread, int options);
+  bool collect(int options);
   void handle(const Event& event);
   int handle_stop(pid_t thread, int status);
   void handle_child(pid_t parent, bool is_vfork);

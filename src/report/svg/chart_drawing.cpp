@@ -16,7 +16,7 @@ namespace rafter::svg {
 namespace {
 
 // From Okabe and Ito's palette, which readers with any kind of colour blindness can tell apart.
-std::string_view colour_of(Level level) {
+std::string_view level_colour(Level level) {
   return std::array{"#0072b2", "#00875f", "#b5549a", "#d55e00"}[static_cast<size_t>(level)];
 }
 
@@ -34,7 +34,7 @@ class ChartDrawer {
     draw_axes();
     draw_flats();
     for (const report::Slope& slope : chart_.slopes)
-      line(start_of(slope), end_of(slope), {colour_of(slope.level), 2.2});
+      line(start_of(slope), end_of(slope), {level_colour(slope.level), 2.2});
     for (const report::Point& point : chart_.points) draw_own_roof(point);
     for (const report::Point& point : chart_.points) draw_point(point);
     for (const report::Slope& slope : chart_.slopes) label_slope(slope);
@@ -127,7 +127,7 @@ class ChartDrawer {
     const Position from = start_of(slope);
     const Position to = end_of(slope);
     const double radians = std::atan2(to.y - from.y, to.x - from.x);
-    const Font font{.colour = colour_of(slope.level),
+    const Font font{.colour = level_colour(slope.level),
                     .bold = true,
                     .degrees = radians * 180 / std::numbers::pi,
                     .halo = true};
@@ -148,7 +148,7 @@ class ChartDrawer {
     const double rise_per_pixel = (y_of(1) - y_of(10)) / (x_of(10) - x_of(1));
     const double rise = placement->memory_bound ? half_width * rise_per_pixel : 0;
     if (roof_y - rise < frame_.top || roof_y + rise > frame_.bottom) return;
-    const std::string_view colour = svg::colour_of(*point.loop);
+    const std::string_view colour = colour_of(*point.loop);
     line(centre, {centre.x, roof_y}, {colour, 1.2, "1 3"});
     line({centre.x - half_width, roof_y + rise}, {centre.x + half_width, roof_y - rise}, {colour, 1.2});
   }
@@ -157,7 +157,7 @@ class ChartDrawer {
     const auto [x, y] = centre_of(point);
     const double radius = radius_of(point);
     drawing_.circle(
-        {x, y}, radius, svg::colour_of(*point.loop),
+        {x, y}, radius, colour_of(*point.loop),
         fmt::format("{} at {}: {} GFLOP/s", report::function_label(point.loop->place.function, 400),
                     report::source_label(*point.loop), format_number(point.gflops)));
     layout_.add_obstacle({x - radius, y - radius, x + radius, y + radius});
@@ -212,7 +212,7 @@ void draw_chart(Drawing& drawing, const report::Chart& chart, const Box& frame) 
 
 std::string_view colour_of(const Loop& loop) {
   if (!loop.placement) return colour::muted;
-  return loop.placement->memory_bound ? colour_of(*loop.placement->memory_bound) : colour::ink;
+  return loop.placement->memory_bound ? level_colour(*loop.placement->memory_bound) : colour::ink;
 }
 
 }  // namespace rafter::svg
