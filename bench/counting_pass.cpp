@@ -4,7 +4,7 @@
 namespace rafter::bench {
 namespace {
 
-constexpr int rounds = 3;
+constexpr int counting_rounds = 7;
 
 void compare_counting_pass(const Record& record) {
   const auto add = [&](const Workload& workload, double most_slowdown) {
@@ -12,7 +12,7 @@ void compare_counting_pass(const Record& record) {
     record({.case_name = workload.name,
             .peer = "a plain run",
             .unit = "s",
-            .measured = interleave(rounds, counted, [&] { return plain_seconds(workload); }),
+            .measured = interleave(counting_rounds, counted, [&] { return plain_seconds(workload); }),
             .goal = Goal::at_most(most_slowdown)});
   };
   for (const Workload& workload :
@@ -22,7 +22,8 @@ void compare_counting_pass(const Record& record) {
   add(tiny_function(), 3);
 }
 
-const Registration registration("counting", "the counting pass against a plain run", compare_counting_pass);
+const Registration counting_pass_benchmark("counting", "the counting pass against a plain run",
+                                           compare_counting_pass);
 
 }  // namespace
 }  // namespace rafter::bench

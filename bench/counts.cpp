@@ -23,14 +23,14 @@ void compare_counts(const Record& record) {
   add(triad.name + ", FLOPs", "GFLOP", work.flops(), triad.flops, 0);
   add(triad.name + ", core bytes", "GB", work.core_bytes(), triad_bytes_per_flop * triad.flops, 0);
 
-  std::vector products{dgemm(), numpy_product()};
-  if (support::processor_has("avx2")) products.push_back(dgemm_haswell());
-  for (const Workload& product : products) {
+  std::vector multiplications{dgemm(), numpy_product()};
+  if (support::processor_has("avx2")) multiplications.push_back(dgemm_haswell());
+  for (const Workload& product : multiplications) {
     add(product.name, "GFLOP", counted_profile_of(product).total.work->flops(), product.flops, 0.01);
   }
 }
 
-const Registration registration("counts", "counted work against what the formula gives", compare_counts);
+const Registration counts_benchmark("counts", "counted work against what the formula gives", compare_counts);
 
 }  // namespace
 }  // namespace rafter::bench

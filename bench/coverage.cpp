@@ -15,8 +15,8 @@ void measure_coverage(const Record& record) {
   }
 }
 
-const Registration registration("coverage", "the share of user-mode time whose code was counted",
-                                measure_coverage);
+const Registration coverage_benchmark("coverage", "the share of user-mode time whose code was counted",
+                                      measure_coverage);
 
 }  // namespace
 }  // namespace rafter::bench

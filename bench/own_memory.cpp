@@ -45,7 +45,8 @@ void measure_own_memory(const Record& record) {
   add(openmp_loops(2, 10), ", 10 x longer");
 }
 
-const Registration registration("memory", "the peak memory of the rafter process itself", measure_own_memory);
+const Registration own_memory_benchmark("memory", "the peak memory of the rafter process itself",
+                                        measure_own_memory);
 
 }  // namespace
 }  // namespace rafter::bench

@@ -4,7 +4,7 @@
 namespace rafter::bench {
 namespace {
 
-constexpr int rounds = 5;
+constexpr int timing_rounds = 7;
 
 void compare_timing_pass(const Record& record) {
   const auto add = [&](const Workload& workload, const std::string& sampler, double most_slowdown) {
@@ -15,7 +15,7 @@ void compare_timing_pass(const Record& record) {
             .threads = workload.threads,
             .peer = "a plain run",
             .unit = "s",
-            .measured = interleave(rounds, sampled, [&] { return plain_seconds(workload); }),
+            .measured = interleave(timing_rounds, sampled, [&] { return plain_seconds(workload); }),
             .goal = Goal::at_most(most_slowdown)});
   };
   // Its dependent additions take the same time whatever a neighbour does to the caches, so a slow-down of
@@ -24,7 +24,8 @@ void compare_timing_pass(const Record& record) {
   for (const int threads : {1, 2}) add(openmp_loops(threads), "perf", 1.03);
 }
 
-const Registration registration("timing", "the timing pass against a plain run", compare_timing_pass);
+const Registration timing_pass_benchmark("timing", "the timing pass against a plain run",
+                                         compare_timing_pass);
 
 }  // namespace
 }  // namespace rafter::bench

@@ -21,7 +21,8 @@ function(rafter_test name)
   target_include_directories(${name}_test PRIVATE ${PROJECT_SOURCE_DIR}/tests)
   target_link_libraries(${name}_test PRIVATE ${arg_LIBRARIES} GTest::gmock GTest::gtest_main)
   # Test code is not worth optimising: it takes longer to compile than to run.
-  target_compile_options(${name}_test PRIVATE -O0)
+  # In a unity batch, GCC takes a fixture in an unnamed namespace for one in a header.
+  target_compile_options(${name}_test PRIVATE -O0 $<$<CXX_COMPILER_ID:GNU>:-Wno-subobject-linkage>)
   rafter_warnings(${name}_test)
   gtest_discover_tests(${name}_test DISCOVERY_MODE PRE_TEST PROPERTIES LABELS ${name} ${arg_PROPERTIES})
 endfunction()

@@ -27,12 +27,12 @@ const KnownProgram jumps[] = {
 };
 INSTANTIATE_TEST_SUITE_P(Jumps, ControlFlow, testing::ValuesIn(jumps));
 
-const KnownProgram calls[] = {
+const KnownProgram calling[] = {
     {"tiny_callee", 60'000'000, 2},
     {"indirect_calls", 20'000'000, 8},
     {"recursion", 30'000, 4 * 1023},
 };
-INSTANTIATE_TEST_SUITE_P(Calls, ControlFlow, testing::ValuesIn(calls));
+INSTANTIATE_TEST_SUITE_P(Calls, ControlFlow, testing::ValuesIn(calling));
 
 const KnownProgram unwinding[] = {
     {"exceptions", 60'000, 2001}, {"exceptions_clang", 60'000, 2001}, {"exceptions_static", 60'000, 2001},

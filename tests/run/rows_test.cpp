@@ -38,10 +38,10 @@ TEST(Rows, MergeAVectorBodyWithItsRemainderLoop) { expect_remainder_merged("tria
 TEST(Rows, MergeAVectorBodyWithItsUnrolledRemainder) { expect_remainder_merged("triad_avx2"); }
 
 TEST(Rows, HoldAWholeNestAndNameItsCaller) {
-  constexpr uint64_t products = 3000;
-  const Profile profile = count(program("nest", products));
+  constexpr uint64_t repeats = 3000;
+  const Profile profile = count(program("nest", repeats));
   const Loop& nest = only_loop_in(profile, "multiply");
-  EXPECT_EQ(work_of(nest).flops(), 2 * 64 * 64 * 64 * products);
+  EXPECT_EQ(work_of(nest).flops(), 2 * 64 * 64 * 64 * repeats);
   EXPECT_EQ(nest.place.line, line_of("rows/nest.c", "the outermost loop"));
   EXPECT_THAT(nest.callers, Contains(Field(&Caller::place, Field(&SourcePlace::function, "kernel"))));
 }
