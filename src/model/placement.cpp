@@ -86,7 +86,10 @@ std::optional<Placement> place(const Loop& loop, const Machine& machine, const R
     placement.standing = standing_of(memory->limit.fraction, memory->limit.spread, loop);
     placement.certain = level_certain;
   }
-  if (!placement.ceiling && placement.roof_fraction < busy_fraction) {
+  // A loop that stores much of what it computes has no single chain, and one in DRAM has another excuse.
+  const bool may_be_reduction =
+      4 * loop.work->store_bytes <= loop.work->load_bytes && placement.memory_bound != Level::dram;
+  if (!placement.ceiling && may_be_reduction && placement.roof_fraction < busy_fraction) {
     placement.ceiling = matching_chain(*loop.work, loop.seconds, roofs);
   }
   return placement;

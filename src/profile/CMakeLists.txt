@@ -46,6 +46,7 @@ if(RAFTER_COUNTING)
     counting/patched_process.cpp
     x86/assembler.cpp
     x86/branch_index.cpp
+    x86/clock_flow.cpp
     x86/clock_functions.cpp
     x86/code_survey.cpp
     x86/counter_code.cpp
@@ -61,6 +62,10 @@ if(RAFTER_COUNTING)
     x86/patch_plan.cpp
     x86/thread_registers.cpp
     x86/unsteady_exits.cpp)
+  # Never linked here, but still compiled and linted.
+  add_library(rafter_generic_isa OBJECT generic/isa.cpp)
+  target_link_libraries(rafter_generic_isa PRIVATE rafter::base)
+  rafter_warnings(rafter_generic_isa)
 else()
   list(APPEND sources generic/isa.cpp)
 endif()

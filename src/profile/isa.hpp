@@ -57,11 +57,7 @@ class FunctionDecoder {
 std::unique_ptr<FunctionDecoder> decoder_for(Module& module);
 
 // What can end a loop at a point that differs from run to run.
-enum class Stopper {
-  clock,
-  outside_flag,  // a variable that nothing in the loop can change
-  global_flag,   // a variable that a callee may change, or a signal handler
-};
+enum class Stopper { clock, flag };
 struct UnsteadyExit {
   int loop = 0;
   int block = 0;

@@ -113,8 +113,9 @@ class Profiler {
     if (counted.outcome.exit.status() != timed_.exit.status()) {
       return fmt::format(
           "the second run ended with status {} and the first with {}, so they did different work; "
-          "if the first leaves files behind, remove them with --reset",
-          counted.outcome.exit.status(), timed_.exit.status());
+          "if the first leaves files behind, remove them with --reset{}",
+          counted.outcome.exit.status(), timed_.exit.status(),
+          isatty(STDIN_FILENO) ? ", and if it reads what you type, pipe that in" : "");
     }
     counting_seconds_ = counted.outcome.seconds;
     return std::move(counted.counts);
@@ -157,6 +158,14 @@ class Profiler {
       profile.notes.push_back(fmt::format(
           "{:.3g} s of user-mode time got no samples, as happens in very short threads and processes.",
           unsampled));
+    }
+    if (const double idle = timed_.seconds - profile.total.thread_seconds;
+        idle > std::max(0.15 * timed_.seconds, 0.1)) {
+      profile.notes.push_back(
+          fmt::format("For at least {:.3g} s the program slept, waited for input or output, or had its CPU "
+                      "taken by another. "
+                      "Times and rates leave that out.",
+                      idle));
     }
     if (sampler_ == SamplerKind::ptrace && !options_.sampler) {
       profile.notes.emplace_back(

@@ -90,8 +90,10 @@ std::string placed_diagnosis(const Loop& loop, const Machine& machine) {
         placement.memory_bound ? " by its core bytes" : "",
         placement.standing == Standing::at_roof && !placement.ceiling ? "" : suspect(loop, machine));
   }
-  if (placement.standing == Standing::at_roof)
-    return fmt::format("runs at {}, {}", share, at_roof_advice(loop, machine));
+  if (placement.standing == Standing::at_roof) {
+    const char* excess = placement.roof_fraction >= 1.005 ? " (the excess is noise in the measurement)" : "";
+    return fmt::format("runs at {}{}, {}", share, excess, at_roof_advice(loop, machine));
+  }
   if (placement.ceiling && placement.ceiling->kind != ComputeKind::chain) {
     return fmt::format("runs at {}, held down by its instructions: {}", share,
                        near_ceiling(*placement.ceiling));
@@ -128,12 +130,13 @@ bool has_too_few_samples(const Profile& profile) {
   return profile.loops.empty() && profile.total.samples < 20;
 }
 
-// A row outside the loops that takes most of the time, or the longest where there are no loops.
+// A row outside the loops that takes most of the time, or far more than any loop.
 const OtherRow* dominant_other_row(const Profile& profile) {
   const auto longest = std::ranges::max_element(profile.other, {}, &OtherRow::thread_seconds);
   if (longest == profile.other.end() || longest->thread_seconds == 0) return nullptr;
-  return profile.loops.empty() || time_share(longest->thread_seconds, profile.total) > 0.5 ? &*longest
-                                                                                           : nullptr;
+  if (profile.loops.empty()) return &*longest;
+  const bool dwarfs_loops = longest->thread_seconds > 5 * profile.loops.front().thread_seconds;
+  return dwarfs_loops || time_share(longest->thread_seconds, profile.total) > 0.5 ? &*longest : nullptr;
 }
 
 std::string main_clause(const Profile& profile) {

@@ -8,6 +8,7 @@ TEST(ReadableName, DropsWhatTheCompilerAdded) {
   EXPECT_EQ(readable_name("triad.constprop.0"), "triad");
   EXPECT_EQ(readable_name("main._omp_fn.3"), "main");
   EXPECT_EQ(readable_name("exp@@GLIBC_2.29"), "exp");
+  EXPECT_EQ(readable_name("_ZN2rs4main17h6af98f44df74ee35E"), "rs::main");
   EXPECT_EQ(readable_name("__heat_MOD_step"), "heat::step");
 }
 

@@ -9,25 +9,29 @@
 namespace rafter::profile {
 namespace {
 
-// The thread that a CPU is running in the row at some time, or 0.
+// The thread that a CPU is running in the row at some time, or 0 while it runs other code.
 using Schedule = std::function<pid_t(int cpu, double time_seconds)>;
 
-// Samples each CPU for 4 s at its own phase, a little unevenly, as timers do.
-double concurrency_of(int cpus, const Schedule& thread_in_row) {
-  constexpr float period_seconds = 1.0F / 1499;
+// Samples each CPU for 4 s at its own pace, a little unevenly, as the timers do.
+double concurrency_of(int cpus, const Schedule& thread_in_row, bool others_sleep = false) {
   std::mt19937 random(1);
   std::uniform_real_distribution<double> share;
   std::vector<SampleLog::Moment> moments;
   for (int cpu = 0; cpu < cpus; ++cpu) {
+    const double period_seconds = (1 + 0.01 * (cpu % 7)) / 1499;
     const double phase = share(random);
-    for (int tick = 0; tick < 4 * 1499; ++tick) {
+    for (int tick = 0; tick * period_seconds < 4; ++tick) {
       const double time = (tick + phase + 0.2 * share(random)) * period_seconds;
-      if (const pid_t thread = thread_in_row(cpu, time))
-        moments.push_back({time, period_seconds, 0, thread, static_cast<uint32_t>(cpu)});
+      const pid_t thread = thread_in_row(cpu, time);
+      if (thread != 0 || !others_sleep)
+        moments.push_back({time, static_cast<float>(period_seconds), 0, thread, static_cast<uint32_t>(cpu)});
     }
   }
   std::ranges::sort(moments, {}, &SampleLog::Moment::time_seconds);
-  return estimate_concurrency(moments);
+  RowMoments row;
+  divide_moments({moments.begin(), moments.end()},
+                 [&](const SampleLog::Moment& moment) { return moment.thread != 0 ? &row : nullptr; });
+  return estimate_concurrency(row);
 }
 
 double phase_of(double time_seconds, double cycle_seconds) {
@@ -64,6 +68,16 @@ TEST(Concurrency, OfThreadsThatTakeTurnsIsOne) {
     return static_cast<int>(4 * phase_of(time, 0.37)) == cpu ? cpu + 1 : 0;
   };
   EXPECT_NEAR(concurrency_of(4, in_turn), 1, 0.04);
+}
+
+TEST(Concurrency, OfThreadsThatTakeShortTurnsIsNearOne) {
+  const auto turns_of = [](double turn_seconds) {
+    return [=](int cpu, double time) {
+      return static_cast<int>(2 * phase_of(time, 2 * turn_seconds)) == cpu ? cpu + 1 : 0;
+    };
+  };
+  EXPECT_NEAR(concurrency_of(2, turns_of(410e-6)), 1, 0.1);
+  EXPECT_NEAR(concurrency_of(2, turns_of(3.1e-3), true), 1, 0.1);
 }
 
 TEST(Concurrency, OfMoreThreadsThanCpusIsTheNumberOfCpus) {

@@ -6,28 +6,28 @@
 namespace rafter::test {
 namespace {
 
-constexpr uint64_t iterations = 60'000'000;
+constexpr uint64_t process_iterations = 60'000'000;
 
 TEST(Processes, ForkedChildDoesNotRepeatItsParentsCounts) {
-  EXPECT_EQ(total_flops(count(program("fork", iterations))), 3 * iterations);
+  EXPECT_EQ(total_flops(count(program("fork", process_iterations))), 3 * process_iterations);
 }
 
 TEST(Processes, VforkAndSystemLeaveTheCountsAlone) {
-  EXPECT_EQ(total_flops(count(program("vfork", iterations))), 3 * iterations);
+  EXPECT_EQ(total_flops(count(program("vfork", process_iterations))), 3 * process_iterations);
 }
 
 TEST(Processes, WorkBeforeAndAfterExecIsCounted) {
-  const Profile profile = count(program("exec", iterations, program("chain", chain_length)));
-  EXPECT_EQ(total_flops(profile), iterations + chain_length);
+  const Profile profile = count(program("exec", process_iterations, program("chain", chain_length)));
+  EXPECT_EQ(total_flops(profile), process_iterations + chain_length);
 }
 
 TEST(Processes, ChildMayStopAndBeContinued) {
-  EXPECT_EQ(total_flops(count(program("job_control", iterations))), 2 * iterations);
+  EXPECT_EQ(total_flops(count(program("job_control", process_iterations))), 2 * process_iterations);
 }
 
 TEST(Processes, ThatAScriptStartsShareTheirRows) {
-  const Profile profile = count(shell(R"("$@"; "$@" & "$@"; wait)", program("chain", iterations)));
-  EXPECT_EQ(work_of(only_loop_in(profile, "kernel")).flops(), 3 * iterations);
+  const Profile profile = count(shell(R"("$@"; "$@" & "$@"; wait)", program("chain", process_iterations)));
+  EXPECT_EQ(work_of(only_loop_in(profile, "kernel")).flops(), 3 * process_iterations);
 }
 
 TEST(Processes, ExitStatusIsTheProgramsOwn) {

@@ -46,6 +46,15 @@ TEST(Rows, HoldAWholeNestAndNameItsCaller) {
   EXPECT_THAT(nest.callers, Contains(Field(&Caller::place, Field(&SourcePlace::function, "kernel"))));
 }
 
+TEST(Rows, CoverTheAllocatorOfTheCLibrary) {
+  EXPECT_GT(count(program("allocations", 1'500'000)).total.coverage, 0.95);
+}
+
+TEST(Rows, HoldACopyThatIsAllOfAParallelRegion) {
+  constexpr uint64_t copies = 6000;
+  EXPECT_GE(count(program("copying_region", copies)).total.work.value().store_bytes, copies << 20);
+}
+
 TEST(Rows, OfCodeWithNoLoopAreItsFunction) {
   constexpr int depth = 25;
   const Profile profile = count(program("recursion", 1, {std::to_string(depth)}));

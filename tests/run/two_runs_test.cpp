@@ -82,6 +82,12 @@ TEST(Rate, IsUnknownForALoopThatStopsByTheClockAndPrintsTheSame) {
 
 TEST(Rate, IsUnknownForALoopThatStopsByAnAlarm) { expect_unknown_rate(program("stops_by_alarm", 400)); }
 
+TEST(Rate, IsUnknownForALoopThatAnotherThreadStops) { expect_unknown_rate(program("stops_by_thread", 400)); }
+
+TEST(Rate, IsUnknownForALoopWhoseLengthWasCalibratedByTheClock) {
+  expect_unknown_rate(program("calibrates", 400));
+}
+
 TEST(Rate, IsUnknownForALoopThatDoesLessTheSecondTime) {
   const ScratchFolder folder;
   expect_unknown_rate(program("checkpoint", 2 * chain_length, {folder / "checkpoint"}));

@@ -99,7 +99,13 @@ std::string readable_name(std::string_view symbol) {
   if (!plain.starts_with("_Z")) return plain;
   const std::unique_ptr<char, void (*)(void*)> demangled(
       abi::__cxa_demangle(plain.c_str(), nullptr, nullptr, nullptr), std::free);
-  return demangled ? std::string(without_return_type(without_parameters(demangled.get()))) : plain;
+  if (!demangled) return plain;
+  const std::string_view name = without_return_type(without_parameters(demangled.get()));
+  constexpr size_t rust_hash_length = 19;  // "::h" and 16 digits
+  return std::string(name.size() > rust_hash_length && plain.ends_with('E') &&
+                             name.rfind("::h") == name.size() - rust_hash_length
+                         ? name.substr(0, name.size() - rust_hash_length)
+                         : name);
 }
 
 }  // namespace rafter::profile

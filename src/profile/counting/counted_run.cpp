@@ -35,8 +35,7 @@ class Counting : public TraceObserver, public SampleSink {
 
   bool on_signal(pid_t thread, const siginfo_t& signal) override {
     const int number = signal.si_signo;
-    had_timer_signal_ |=
-        number == SIGALRM || number == SIGVTALRM || number == SIGPROF || signal.si_code == SI_TIMER;
+    timer_signals_ += number == SIGALRM || number == SIGVTALRM || signal.si_code == SI_TIMER;
     const auto process = processes_.find(thread);
     const bool is_from_processor = signal.si_code > 0;
     if (process == processes_.end() || !is_from_processor) return false;
@@ -64,7 +63,7 @@ class Counting : public TraceObserver, public SampleSink {
 
   Counts finish() {
     processes_.clear();
-    return {copies_.finish(), had_timer_signal_};
+    return {copies_.finish(), timer_signals_};
   }
 
  private:
@@ -73,7 +72,7 @@ class Counting : public TraceObserver, public SampleSink {
   ModuleSet& modules_;
   double start_seconds_;
   std::map<pid_t, std::shared_ptr<PatchedProcess>> processes_;  // by thread
-  bool had_timer_signal_ = false;
+  int timer_signals_ = 0;
 };
 
 }  // namespace

@@ -49,7 +49,7 @@ struct FunctionCounts {
 
 struct Counts {
   std::vector<FunctionCounts> functions;  // as in the request
-  bool had_timer_signal = false;
+  int timer_signals = 0;
 };
 
 }  // namespace rafter::profile

@@ -47,10 +47,13 @@ Stamp stamp_of(std::span<const uint8_t> record) {
   return reader.next<Stamp>();
 }
 
-perf_event_attr attributes_for(SamplerSettings settings) {
+// Each CPU keeps a slightly different time, so that now and then two are sampled at the same moment.
+double period_seconds_on(uint32_t cpu, double hertz) { return (1 + 0.01 * (cpu % 7)) / hertz; }
+
+perf_event_attr attributes_for(SamplerSettings settings, int cpu) {
   perf_event_attr attributes{
       .type = PERF_TYPE_SOFTWARE, .size = sizeof attributes, .config = PERF_COUNT_SW_CPU_CLOCK};
-  attributes.sample_period = static_cast<uint64_t>(1e9 / settings.hertz);
+  attributes.sample_period = static_cast<uint64_t>(1e9 * period_seconds_on(cpu, settings.hertz));
   attributes.sample_type = PERF_SAMPLE_IP | PERF_SAMPLE_TID | PERF_SAMPLE_TIME | PERF_SAMPLE_CPU;
   if (settings.stack_bytes != 0 && isa::perf_register_mask() != 0) {
     attributes.sample_type |= PERF_SAMPLE_REGS_USER | PERF_SAMPLE_STACK_USER;
@@ -67,9 +70,9 @@ perf_event_attr attributes_for(SamplerSettings settings) {
 
 class PerfSampler : public Sampler {
  public:
-  PerfSampler(std::vector<std::unique_ptr<PerfRing>> rings, double period_seconds, ModuleSet& modules,
+  PerfSampler(std::vector<std::unique_ptr<PerfRing>> rings, double hertz, ModuleSet& modules,
               SampleSink& sink)
-      : rings_(std::move(rings)), period_seconds_(period_seconds), modules_(modules), sink_(sink) {}
+      : rings_(std::move(rings)), hertz_(hertz), modules_(modules), sink_(sink) {}
 
   double tick() override {
     flush();
@@ -146,7 +149,7 @@ class PerfSampler : public Sampler {
     Sample sample{static_cast<pid_t>(stamp.thread),
                   stamp.cpu,
                   static_cast<double>(stamp.nanoseconds) * 1e-9,
-                  period_seconds_,
+                  period_seconds_on(stamp.cpu, hertz_),
                   {.pc = pc}};
     if (reader.next<uint64_t>() != PERF_SAMPLE_REGS_ABI_NONE) {
       decltype(Registers::general) values{};
@@ -160,7 +163,7 @@ class PerfSampler : public Sampler {
   }
 
   std::vector<std::unique_ptr<PerfRing>> rings_;
-  double period_seconds_;
+  double hertz_;
   ModuleSet& modules_;
   SampleSink& sink_;
   std::unordered_map<uint32_t, Process> processes_;
@@ -175,14 +178,14 @@ std::unique_ptr<Sampler> try_perf_sampler(pid_t process, SamplerSettings setting
   const size_t ring_bytes = std::min<size_t>(512 << 10, (32 << 20) / cpus);
   std::vector<std::unique_ptr<PerfRing>> rings;
   for (int cpu = 0; cpu < cpus; ++cpu) {
-    if (auto ring = PerfRing::open(attributes_for(settings), process, cpu, ring_bytes)) {
+    if (auto ring = PerfRing::open(attributes_for(settings, cpu), process, cpu, ring_bytes)) {
       rings.push_back(std::move(ring));
     } else if (errno != ENODEV) {  // the CPU is offline
       return nullptr;
     }
   }
   if (rings.empty()) return nullptr;
-  return std::make_unique<PerfSampler>(std::move(rings), 1 / settings.hertz, modules, sink);
+  return std::make_unique<PerfSampler>(std::move(rings), settings.hertz, modules, sink);
 }
 
 }  // namespace rafter::profile

@@ -10,7 +10,7 @@ namespace rafter::profile {
 namespace {
 
 // One thread of Rafter serves all of the program's, so on many CPUs each is sampled less often.
-// The rates are prime, so that they keep step with no timer of the program's.
+// The rates are odd numbers, so that they keep step with no timer of the program's.
 SamplerSettings settings_for(SamplerKind kind, bool with_stacks) {
   cpu_set_t allowed;
   const double cpus = sched_getaffinity(0, sizeof allowed, &allowed) == 0 ? CPU_COUNT(&allowed) : CPU_SETSIZE;

@@ -64,12 +64,15 @@ std::optional<std::string> CountedCode::doubt_about(size_t stack) {
   for (const Frame& frame : frames) {
     if (auto doubt = doubt_from_loops(frame)) return doubt;
   }
+  // Frequent timer signals are ticks. A rare one is how a benchmark is told that its time is up.
+  if (counts_.timer_signals > 0 && counts_.timer_signals <= 1 + code_.log.seconds()) {
+    return "an alarm went off in the program, which may have made the two runs do different work";
+  }
   return doubt_from_time(frames.front());
 }
 
 std::optional<std::string> CountedCode::doubt_from_loops(const Frame& frame) {
   for (const isa::UnsteadyExit& exit : code_.unsteady.around(frame)) {
-    if (exit.stopper == isa::Stopper::global_flag && !counts_.had_timer_signal) continue;
     // A time limit that was never reached changes nothing.
     const FunctionCounts* counts = counts_of(*frame.function);
     const bool was_taken =
@@ -101,7 +104,8 @@ std::optional<std::string> CountedCode::doubt_from_time(const Frame& sampled) {
   const bool is_longer = second_seconds > (first.seconds + noise_seconds) * drift + added_seconds;
   if (!is_shorter && !is_longer) return std::nullopt;
   return fmt::format(
-      "{} ran for {:.3g} s when timed and {:.3g} s when counted, so the two runs seem to have done different "
+      "code in {} ran for {:.3g} s when timed and {:.3g} s when counted, so the two runs seem to have done "
+      "different "
       "work",
       sampled.function->name, first.seconds, second_seconds);
 }

@@ -1,5 +1,7 @@
 #include "profile/rows/footprint.hpp"
 
+#include <set>
+
 namespace rafter::profile {
 namespace {
 
@@ -13,43 +15,56 @@ uint64_t bytes_covered(std::vector<AddressRange> spans) {
   return bytes;
 }
 
+constexpr uint64_t page_bytes = 4096;
+
 }  // namespace
 
 void FootprintEstimate::add(const Frame& sampled, const SampleLog::RegisterSample& sample) {
   constexpr int most_samples = 1000;  // each decodes its block anew
-  if (sampled.instruction == no_index || ++samples_ > most_samples) return;
+  if (sampled.instruction == no_index || samples_ == most_samples) return;
+  ++samples_;
+  std::set<uint64_t> pages;
   for (const auto& [instruction, address] :
        isa::accesses_near(*sampled.function, sampled.instruction, sample.registers)) {
-    const Access access{sampled.function, instruction};
-    ++times_seen_[access];
+    // A sample lands just after the instruction that took the time.
+    if (!address && instruction == sampled.instruction - 1) ++samples_after_unknown_address_;
     if (!address) continue;
-    ++times_resolved_[access];
     const AddressRange touched{
         *address, *address + std::max<uint64_t>(sampled.function->instructions[instruction].bytes, 1)};
-    AddressRange& span = spans_[sample.thread].try_emplace(access, touched).first->second;
-    span = {std::min(span.begin, touched.begin), std::max(span.end, touched.end)};
+    const bool is_new_page = pages.insert(*address / page_bytes).second;
+    for (Seen* seen : {&threads_[sample.thread], &all_threads_}) {
+      AddressRange& span = seen->spans.try_emplace({sampled.function, instruction}, touched).first->second;
+      span = {std::min(span.begin, touched.begin), std::max(span.end, touched.end)};
+      if (is_new_page) ++seen->samples_by_page[*address / page_bytes];
+    }
   }
 }
 
+// Spans are right for arrays, but far too large for an instruction that visits the stack and the heap in
+// turn. There, pages that keep recurring show that few are left unseen (Chao's estimate, 1984).
+uint64_t FootprintEstimate::Seen::bytes() const {
+  std::vector<AddressRange> ranges;
+  for (const auto& [access, span] : spans) ranges.push_back(span);
+  const uint64_t spanned = bytes_covered(std::move(ranges));
+  uint64_t once = 0, twice = 0;
+  for (const auto& [page, samples] : samples_by_page) {
+    once += samples == 1;
+    twice += samples == 2;
+  }
+  const bool pages_recur = 4 * once < 3 * samples_by_page.size();
+  return pages_recur
+             ? std::min(spanned, (samples_by_page.size() + once * once / (2 * twice + 2)) * page_bytes)
+             : spanned;
+}
+
 std::optional<Footprint> FootprintEstimate::result() const {
-  // Ten addresses span four fifths of their range on average. One busy access unseen may be the one that
-  // matters.
-  constexpr int enough = 10;
-  if (samples_ < enough) return std::nullopt;
-  for (const auto& [access, seen] : times_seen_) {
-    const auto resolved = times_resolved_.find(access);
-    if (seen >= 2 * enough && (resolved == times_resolved_.end() || resolved->second < enough))
-      return std::nullopt;
+  constexpr int fewest_samples = 10;  // ten addresses span four fifths of their range, on average
+  if (samples_ < fewest_samples || 4 * samples_after_unknown_address_ > samples_) return std::nullopt;
+  Footprint footprint{.bytes = all_threads_.bytes()};
+  for (const auto& [thread, seen] : threads_) {
+    footprint.bytes_per_thread =
+        std::max(footprint.bytes_per_thread, std::min(seen.bytes(), footprint.bytes));
   }
-  Footprint footprint;
-  std::vector<AddressRange> all;
-  for (const auto& [thread, by_access] : spans_) {
-    std::vector<AddressRange> own;
-    for (const auto& [access, span] : by_access) own.push_back(span);
-    all.insert(all.end(), own.begin(), own.end());
-    footprint.bytes_per_thread = std::max(footprint.bytes_per_thread, bytes_covered(std::move(own)));
-  }
-  footprint.bytes = bytes_covered(std::move(all));
   return footprint;
 }
 

@@ -17,10 +17,18 @@ class FootprintEstimate {
  private:
   using Access = std::pair<const Function*, int>;
 
+  // What some threads were seen to touch.
+  struct Seen {
+    std::map<Access, AddressRange> spans;
+    std::map<uint64_t, int> samples_by_page;
+
+    uint64_t bytes() const;
+  };
+
   int samples_ = 0;
-  std::map<Access, int> times_seen_;
-  std::map<Access, int> times_resolved_;
-  std::map<pid_t, std::map<Access, AddressRange>> spans_;
+  int samples_after_unknown_address_ = 0;
+  std::map<pid_t, Seen> threads_;
+  Seen all_threads_;
 };
 
 }  // namespace rafter::profile

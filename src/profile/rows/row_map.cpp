@@ -23,10 +23,18 @@ bool calls_itself(const Function& function) {
   });
 }
 
+// The runtime yields and reads the clock through the C library. A region may also end in a jump to memcpy.
+bool is_waiting_aid(const Function& function) {
+  const auto is_system_call = [](const Instruction& instruction) {
+    return instruction.flow == Flow::system_call;
+  };
+  return function.module->path() == Module::vdso_path ||
+         (is_c_library(*function.module) && std::ranges::any_of(function.instructions, is_system_call));
+}
+
 bool is_waiting_in_openmp(const std::vector<Frame>& frames) {
-  // The runtime yields and reads the clock through the C library.
   const auto caller = std::ranges::find_if(
-      frames, [](const Frame& frame) { return !frame.function || !is_c_library(*frame.function->module); });
+      frames, [](const Frame& frame) { return !frame.function || !is_waiting_aid(*frame.function); });
   return caller != frames.end() && caller->function && is_openmp_runtime(*caller->function);
 }
 

@@ -19,7 +19,7 @@ struct Tally {
   double seconds = 0;
   std::vector<size_t> stacks;
   std::optional<std::string> why_not_counted;
-  std::vector<SampleLog::Moment> moments;
+  RowMoments timeline;
   FootprintEstimate footprint;
 };
 
@@ -80,8 +80,7 @@ class RowReport {
   std::optional<std::string> why_not_counted(const Function& function) const {
     if (!counted_) return profile_.total.no_counts_reason;
     const auto reason = counted_->why_not_counted(function);
-    return reason ? std::optional(fmt::format("{} was not counted: {}", function.name, *reason))
-                  : std::nullopt;
+    return reason ? std::optional("it was not counted, because " + *reason) : std::nullopt;
   }
 
   void tally_stacks() {
@@ -123,10 +122,10 @@ class RowReport {
   }
 
   void gather_details() {
-    for (const SampleLog::Moment& moment : code_.log.moments()) {
-      if (const auto tally = tallies_.find(charges_[moment.stack].row); tally != tallies_.end())
-        tally->second.moments.push_back(moment);
-    }
+    divide_moments(code_.log.moments(), [&](const SampleLog::Moment& moment) {
+      const auto tally = tallies_.find(charges_[moment.stack].row);
+      return tally == tallies_.end() ? nullptr : &tally->second.timeline;
+    });
     if (!counted_) return;
     for (const SampleLog::RegisterSample& sample : code_.log.register_samples()) {
       const auto tally = tallies_.find(charges_[sample.stack].row);
@@ -150,7 +149,7 @@ class RowReport {
     if (row.kind == RowKind::function) loop.place.function = function.name;
     if (row.nest.last_line != 0) loop.last_line = row.nest.last_line;
     loop.thread_seconds = tally.seconds;
-    loop.seconds = tally.seconds / estimate_concurrency(tally.moments);
+    loop.seconds = tally.seconds / estimate_concurrency(tally.timeline);
     add_callers_and_callees(tally, row, loop);
     loop.no_rate_reason = tally.why_not_counted;
     if (tally.why_not_counted) return loop;
@@ -171,7 +170,7 @@ class RowReport {
       }
     }
     if (doubtful_seconds > 0.1 * tally.seconds) return largest(doubts).front().first;
-    if (tally.samples < fewest_samples_for_rate || tally.moments.empty())
+    if (tally.samples < fewest_samples_for_rate || tally.timeline.moments.empty())
       return "it ran too briefly to be timed well";
     return std::nullopt;
   }

@@ -23,18 +23,17 @@ struct Lane {
   }
 };
 
-template <class Seconds>
-double sum_over_windows(std::span<const Moment> moments, double window_seconds, Seconds seconds_of) {
-  double sum = 0;
+std::vector<std::span<const Moment>> windows_of(std::span<const Moment> moments, double window_seconds) {
+  std::vector<std::span<const Moment>> windows;
   while (!moments.empty()) {
     const double window = std::floor(moments.front().time_seconds / window_seconds);
     const auto end = std::ranges::find_if(moments, [&](const Moment& moment) {
       return std::floor(moment.time_seconds / window_seconds) > window;
     });
-    sum += seconds_of(std::span(moments.begin(), end));
+    windows.emplace_back(moments.begin(), end);
     moments = {end, moments.end()};
   }
-  return sum;
+  return windows;
 }
 
 // The largest of many noisy values is too large, so take the mean of those that sampling cannot tell from it.
@@ -67,22 +66,73 @@ double wall_seconds(std::span<const Moment> second) {
     std::set<int64_t> lanes;
     for (const Moment& moment : second) lanes.insert(lane_of(moment));
     for (const double window_seconds : {1.0, 1.0 / 8, 1.0 / 64, 1.0 / 256}) {
-      seconds =
-          std::max(seconds, sum_over_windows(second, window_seconds, [&](std::span<const Moment> window) {
-                     return busiest_seconds(window, lane_of, lanes.size());
-                   }));
+      double sum = 0;
+      for (const auto window : windows_of(second, window_seconds))
+        sum += busiest_seconds(window, lane_of, lanes.size());
+      seconds = std::max(seconds, sum);
     }
   }
   return seconds;
 }
 
+// Threads whose turns are shorter than any window meet in the row less often than chance would have them.
+// Gives how many others a thread then meets there, or nothing if they show no sign of avoiding each other.
+std::optional<double> company_when_taking_turns(const RowMoments& row) {
+  double others = 0, by_chance = 0, met = 0;
+  for (const auto window : windows_of(row.moments, 1)) {
+    std::set<uint32_t> cpus;
+    for (size_t i = 0; i < window.size(); ++i) {
+      cpus.insert(window[i].cpu);
+      for (size_t j = i;
+           j-- > 0 && window[i].time_seconds - window[j].time_seconds < window[i].seconds / 2;) {
+        if (window[j].cpu != window[i].cpu) met += 2;
+      }
+    }
+    const auto samples = static_cast<double>(window.size()), lanes = static_cast<double>(cpus.size());
+    const double ticks =
+        1 + (window.back().time_seconds - window.front().time_seconds) / window.front().seconds;
+    others += samples * (lanes - 1);
+    by_chance += samples * (lanes - 1) * std::min(samples / lanes / ticks, 1.0);
+  }
+  if (others == 0) return std::nullopt;
+  const auto is_far_below = [](double seen, double expected) {
+    return seen < expected / 2 && seen < expected - 2.5 * std::sqrt(2 * expected);
+  };
+  const auto samples = static_cast<double>(row.moments.size());
+  // Simultaneous samples resolve shorter turns, but exist only where the waiting threads spin.
+  if (is_far_below(row.pairs_within_row, row.pairs * by_chance / others))
+    return others / samples * row.pairs_within_row / row.pairs;
+  if (is_far_below(met, by_chance)) return met / samples;
+  return std::nullopt;
+}
+
 }  // namespace
 
-double estimate_concurrency(std::span<const Moment> moments) {
+void divide_moments(const std::deque<Moment>& timeline,
+                    const std::function<RowMoments*(const Moment&)>& row_of) {
+  const Moment* previous = nullptr;
+  for (const Moment& moment : timeline) {
+    RowMoments* row = row_of(moment);
+    if (row) row->moments.push_back(moment);
+    if (previous && previous->cpu != moment.cpu &&
+        moment.time_seconds - previous->time_seconds < simultaneous_seconds) {
+      RowMoments* other = row_of(*previous);
+      if (row) ++row->pairs;
+      if (other) ++other->pairs;
+      if (row && row == other) row->pairs_within_row += 2;
+    }
+    previous = &moment;
+  }
+}
+
+double estimate_concurrency(const RowMoments& row) {
   double thread_seconds = 0;
-  for (const Moment& moment : moments) thread_seconds += moment.seconds;
-  const double seconds = sum_over_windows(moments, 1, wall_seconds);
-  return seconds > 0 ? std::max(thread_seconds / seconds, 1.0) : 1;
+  for (const Moment& moment : row.moments) thread_seconds += moment.seconds;
+  double seconds = 0;
+  for (const auto second : windows_of(row.moments, 1)) seconds += wall_seconds(second);
+  const double together = seconds > 0 ? std::max(thread_seconds / seconds, 1.0) : 1;
+  const auto company = company_when_taking_turns(row);
+  return company ? std::min(together, 1 + *company) : together;
 }
 
 }  // namespace rafter::profile

@@ -34,8 +34,8 @@ void CounterCode::update(Counter counter, bool keep_flags, bool needs_rcx, Updat
     assembler_.emit(ZYDIS_MNEMONIC_ADD, {reg(ZYDIS_REGISTER_AL), immediate(127)});
     assembler_.emit(ZYDIS_MNEMONIC_SAHF);
   }
-  for (auto name = borrowed.rbegin(); name != borrowed.rend(); ++name)
-    assembler_.emit(ZYDIS_MNEMONIC_POP, {reg(*name)});
+  std::ranges::reverse(borrowed);
+  for (const ZydisRegister name : borrowed) assembler_.emit(ZYDIS_MNEMONIC_POP, {reg(name)});
   if (!borrowed.empty()) move_stack_pointer(red_zone_bytes);
 }
 

@@ -15,6 +15,9 @@ std::optional<Decoded> decode(std::span<const uint8_t> bytes, uint64_t address) 
   } else {
     decoded->address = address;
     decoded->bytes = bytes.first(decoded->info.length);
+    constexpr uint8_t lock_prefix = 0xf0;
+    decoded->is_before_lock_prefix =
+        bytes.size() > decoded->info.length && bytes[decoded->info.length] == lock_prefix;
   }
   return decoded;
 }
@@ -51,6 +54,8 @@ Flow Decoded::flow() const {
 
 std::optional<uint64_t> Decoded::direct_target() const {
   if (!info.raw.imm[0].is_relative) return std::nullopt;
+  // glibc branches over the prefix while it has one thread. Taking the lock anyway is always right.
+  if (is_before_lock_prefix && info.raw.imm[0].value.s == 1) return end();
   return end() + info.raw.imm[0].value.s;
 }
 

@@ -15,6 +15,7 @@ namespace rafter::profile::x86 {
 struct Decoded {
   uint64_t address = 0;
   std::span<const uint8_t> bytes;
+  bool is_before_lock_prefix = false;
   ZydisDecodedInstruction info;
   std::array<ZydisDecodedOperand, ZYDIS_MAX_OPERAND_COUNT> operand;
 
