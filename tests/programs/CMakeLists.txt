@@ -73,7 +73,7 @@ rafter_program(threads/openmp.c NAME openmp_nowait FLAGS -fopenmp -DWAIT=nowait)
 rafter_program(threads/openmp.c NAME openmp_clang COMPILER clang FLAGS -fopenmp)
 rafter_program(threads/imbalance.c NAME imbalance_clang COMPILER clang FLAGS -fopenmp)
 
-foreach(name allocations nest page_faults shared_callee sleep time_steps)
+foreach(name allocations clock_reads nest page_faults shared_callee sleep time_steps)
   rafter_program(rows/${name}.c FLAGS -O3)
 endforeach()
 rafter_program(rows/time_steps.c NAME time_steps_clang COMPILER clang)

@@ -47,13 +47,11 @@ const KnownProgram signals[] = {
 };
 INSTANTIATE_TEST_SUITE_P(Signals, ControlFlow, testing::ValuesIn(signals));
 
-// The addition that faults has begun and never ends, so it may count either way.
+// The addition that faults never ends, so it does not count.
 void expect_flops_up_to_each_fault(const std::string& name) {
   constexpr uint64_t faults = 3000;
   constexpr uint64_t flops_before_fault = 32'768;
-  const uint64_t flops = total_flops(count(program(name, faults)));
-  EXPECT_GE(flops, faults * flops_before_fault);
-  EXPECT_LE(flops, faults * (flops_before_fault + 1));
+  EXPECT_EQ(total_flops(count(program(name, faults))), faults * flops_before_fault);
 }
 
 TEST(Faults, HandlerMayLeaveBySiglongjmp) { expect_flops_up_to_each_fault("siglongjmp"); }

@@ -50,6 +50,8 @@ TEST(Rows, CoverTheAllocatorOfTheCLibrary) {
   EXPECT_GT(count(program("allocations", 1'500'000)).total.coverage, 0.95);
 }
 
+TEST(Rows, CoverTheVdso) { EXPECT_GT(count(program("clock_reads", 6'000'000)).total.coverage, 0.9); }
+
 TEST(Rows, HoldACopyThatIsAllOfAParallelRegion) {
   constexpr uint64_t copies = 6000;
   EXPECT_GE(count(program("copying_region", copies)).total.work.value().store_bytes, copies << 20);

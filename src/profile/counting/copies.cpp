@@ -39,6 +39,12 @@ void Copies::note_sample(size_t function, int instruction, double seconds) {
   counts_[function].sampled_seconds[request_.functions[function].row_of(instruction)] += seconds;
 }
 
+void Copies::note_departure(size_t function, const x86::FunctionCopy::Origin& origin, int change) {
+  // Outside loops the context is not known here, and a path is too short to matter.
+  if (request_.functions[function].function->loop_of(origin.instruction) != no_index)
+    departures_[function][&origin] += change;
+}
+
 std::vector<FunctionCounts> Copies::finish() {
   for (const auto& [module, copies] : modules_) {
     for (const x86::ModuleCopy::Member& member : copies.members()) {
@@ -50,9 +56,18 @@ std::vector<FunctionCounts> Copies::finish() {
 }
 
 void Copies::add_counts(const x86::FunctionCopy& copy, size_t id, int context) {
-  const auto solved = copy.counters.solve(totals_, context);
-  if (!solved) return;
   const Function& function = copy.function;
+  std::vector<CounterPlan::Departures> departures;
+  std::map<int, int64_t> corrections;  // for the instructions of the blocks that threads left midway
+  for (const auto& [origin, count] : departures_[id]) {
+    if (context != 0) break;
+    departures.push_back({origin->node, origin->is_past_counter, count});
+    const Block& block = function.blocks[copy.graph.nodes[origin->node].block];
+    for (int i = block.first; i < block.end; ++i)
+      corrections[i] += count * ((i < origin->instruction) - origin->is_past_counter);
+  }
+  const auto solved = copy.counters.solve(totals_, context, departures);
+  if (!solved) return;
   FunctionCounts& counts = counts_[id];
   counts.increments += solved->increments;
   const auto work_of_row = [&](int instruction) -> Work& {
@@ -63,7 +78,9 @@ void Copies::add_counts(const x86::FunctionCopy& copy, size_t id, int context) {
   for (size_t node = 0; node < copy.graph.nodes.size(); ++node)
     executions[copy.graph.nodes[node].block] += solved->nodes[node];
   for (int i = 0; i < std::ssize(function.instructions); ++i) {
-    const uint64_t times = executions[function.instructions[i].block];
+    const auto correction = corrections.find(i);
+    const uint64_t times = executions[function.instructions[i].block] +
+                           (correction == corrections.end() ? 0 : correction->second);
     if (times == 0) continue;
     work_of_row(i).add(x86::work_of(x86::decode(function, i)).fixed, times);
     const Flow flow = function.instructions[i].flow;

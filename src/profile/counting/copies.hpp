@@ -19,6 +19,8 @@ class Copies {
 
   void note_failure(size_t function, const std::string& reason);
   void note_sample(size_t function, int instruction, double seconds);
+  // A thread left the copy by a fault (1), or its handler returned there (-1).
+  void note_departure(size_t function, const x86::FunctionCopy::Origin& origin, int change);
 
   // Turns the counter totals into work.
   std::vector<FunctionCounts> finish();
@@ -31,6 +33,7 @@ class Copies {
   std::map<const Module*, x86::ModuleCopy> modules_;
   std::vector<uint64_t> totals_;
   std::vector<FunctionCounts> counts_;
+  std::map<size_t, std::map<const x86::FunctionCopy::Origin*, int64_t>> departures_;  // by function
 };
 
 }  // namespace rafter::profile

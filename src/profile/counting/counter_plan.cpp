@@ -92,9 +92,13 @@ void CounterPlan::order_tree_edges() {
   leaves_first_.pop_back();
 }
 
-std::optional<CounterPlan::Counts> CounterPlan::solve(std::span<const uint64_t> slots, int context) const {
+std::optional<CounterPlan::Counts> CounterPlan::solve(std::span<const uint64_t> slots, int context,
+                                                      std::span<const Departures> departures) const {
   Counts counts{std::vector<uint64_t>(in_node_.size()), std::vector<uint64_t>(on_link_.size())};
   std::vector<int64_t> surplus(vertices_);
+  for (const auto& [node, past_counter, count] : departures) {
+    surplus[past_counter ? departure_vertex(node) : arrival_vertex(node)] -= count;
+  }
   const auto settle = [&](const Edge& edge, int64_t count) {
     surplus[edge.from] -= count;
     surplus[edge.to] += count;
@@ -108,7 +112,7 @@ std::optional<CounterPlan::Counts> CounterPlan::solve(std::span<const uint64_t> 
     counts.increments += count;
     settle(edge, static_cast<int64_t>(count));
   }
-  if (counts.increments == 0) return std::nullopt;
+  if (counts.increments == 0 && departures.empty()) return std::nullopt;
   for (const auto& [index, vertex] : leaves_first_) {
     settle(edges_[index], edges_[index].from == vertex ? surplus[vertex] : -surplus[vertex]);
   }

@@ -24,8 +24,16 @@ class CounterPlan {
     std::vector<uint64_t> links;  // those that leave a node
     uint64_t increments = 0;
   };
+  // Threads that left a node in the middle and never came back. Only those past its counter count as its
+  // runs.
+  struct Departures {
+    int node = 0;
+    bool past_counter = false;
+    int64_t count = 0;
+  };
   // Nodes in loops count toward context 0. Nothing if no counter of the context moved.
-  std::optional<Counts> solve(std::span<const uint64_t> slots, int context) const;
+  std::optional<Counts> solve(std::span<const uint64_t> slots, int context,
+                              std::span<const Departures> departures = {}) const;
 
  private:
   // Each node is an edge too, from the vertex where its links arrive to the one where they leave.

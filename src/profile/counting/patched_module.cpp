@@ -44,14 +44,14 @@ std::optional<PatchedModule::Place> PatchedModule::place_of(uint64_t pc) const {
   if (const uint64_t offset = pc - code_.begin; offset < copy_->bytes()) {
     const Member& member = copy_->member_at_offset(offset);
     const auto& origin = member.copy.origin_of(offset - member.offset);
-    return Place{&member, origin.instruction, true,
+    return Place{&member, origin.instruction, &origin,
                  origin.is_verbatim && member.offset + origin.offset == offset};
   }
   const uint64_t address = pc - loaded_.bias;
   const Member* member = copy_->member_patched_at(address);
   const int instruction = member ? member->copy.function.index_at(address) : no_index;
   if (instruction == no_index) return std::nullopt;
-  return Place{member, instruction, false,
+  return Place{member, instruction, nullptr,
                member->copy.function.instructions[instruction].address == address};
 }
 
@@ -68,7 +68,7 @@ uint64_t PatchedModule::address_in_copy(const Place& place) const {
 
 uint64_t PatchedModule::pc_after_install(uint64_t pc) const {
   const auto place = place_of(pc);
-  if (!place || place->is_in_copy || !is_patched(*place->member)) return pc;
+  if (!place || place->in_copy || !is_patched(*place->member)) return pc;
   // At an entry the patch does the rest, and the kernel can still back up to restart a system call.
   return place->member->copy.patches.redirects.contains(pc - loaded_.bias) ? pc : address_in_copy(*place);
 }

@@ -27,7 +27,7 @@ class PatchedModule {
   struct Place {
     const Member* member = nullptr;
     int instruction = 0;
-    bool is_in_copy = false;
+    const x86::FunctionCopy::Origin* in_copy = nullptr;  // null in the original
     bool is_at_instruction = false;  // about to run the instruction itself, or the trap that stands for it
   };
   std::optional<Place> place_of(uint64_t pc) const;

@@ -108,8 +108,14 @@ void PatchedProcess::follow_loader(pid_t thread) {
 void PatchedProcess::patch(pid_t thread, LoadedModule loaded, const x86::ModuleCopy& copy) {
   if (failure_) return fail(copy, *failure_);
   hold_all_threads();
-  const auto code = map_code_near(thread, loaded, copy.bytes());
+  const auto code = map_code_near(thread, loaded, copy.bytes() + x86::system_call_instruction.size());
   if (!code) return fail(copy, "no executable memory could be mapped near it");
+  // The instruction that Rafter borrows for its own system calls may be about to be patched over.
+  const uint64_t spare = code->begin + copy.bytes();
+  if (loaded.module->path() == Module::vdso_path &&
+      ProcessMemory(thread).write(spare, x86::system_call_instruction)) {
+    system_call_address_ = spare;
+  }
   PatchedModule& module = patched_.emplace_back(copy, loaded, *code);
   module.install(ProcessMemory(thread), copies_);
   move_threads([&](uint64_t pc) { return module.pc_after_install(pc); });
@@ -138,7 +144,7 @@ bool PatchedProcess::handle_trap(pid_t thread) {
   }
   for (PatchedModule& module : patched_) {
     const auto place = module.place_of(address);
-    if (!place || place->is_in_copy || !place->is_at_instruction) continue;
+    if (!place || place->in_copy || !place->is_at_instruction) continue;
     if (!module.is_patched(*place->member)) {
       // Either the program's own trap, or Rafter's from just before the function was restored.
       if (module.loaded().module->image().read<uint8_t>(address - module.loaded().bias) == x86::trap_opcode)
@@ -146,6 +152,7 @@ bool PatchedProcess::handle_trap(pid_t thread) {
       x86::write_pc(thread, address);
     } else if (auto faulted = threads_.at(thread).faulted_at.extract(address)) {
       x86::write_pc(thread, faulted.mapped());
+      copies_.note_departure(place->member->id, *module.place_of(faulted.mapped())->in_copy, -1);
     } else {
       x86::write_pc(thread, module.address_in_copy(*place));
       constexpr int most_traps = 5000;  // about a tenth of a second
@@ -163,10 +170,11 @@ void PatchedProcess::handle_fault(pid_t thread) {
   const uint64_t pc = x86::read_pc(thread);
   for (PatchedModule& module : patched_) {
     const auto place = module.place_of(pc);
-    if (!place || !place->is_in_copy || !place->is_at_instruction) continue;
+    if (!place || !place->in_copy || !place->is_at_instruction) continue;
     const uint64_t original = module.original_address(*place);
     if (x86::is_trap_in_original(place->member->copy, place->instruction)) {
       threads_.at(thread).faulted_at[original] = pc;
+      copies_.note_departure(place->member->id, *place->in_copy, 1);
     } else if (module.is_patched(*place->member)) {
       give_up(thread, module, *place->member,
               "it raises a signal at a place where a handler could not return to its copy");

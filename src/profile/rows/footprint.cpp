@@ -33,15 +33,16 @@ void FootprintEstimate::add(const Frame& sampled, const SampleLog::RegisterSampl
         *address, *address + std::max<uint64_t>(sampled.function->instructions[instruction].bytes, 1)};
     const bool is_new_page = pages.insert(*address / page_bytes).second;
     for (Seen* seen : {&threads_[sample.thread], &all_threads_}) {
-      AddressRange& span = seen->spans.try_emplace({sampled.function, instruction}, touched).first->second;
+      AddressRange& span =
+          seen->spans.try_emplace({sampled.function, instruction, *address >> 30}, touched).first->second;
       span = {std::min(span.begin, touched.begin), std::max(span.end, touched.end)};
       if (is_new_page) ++seen->samples_by_page[*address / page_bytes];
     }
   }
 }
 
-// Spans are right for arrays, but far too large for an instruction that visits the stack and the heap in
-// turn. There, pages that keep recurring show that few are left unseen (Chao's estimate, 1984).
+// Spans are right for arrays, but far too large for a few scattered objects. There, pages that keep
+// recurring show that few are left unseen (Chao's estimate, 1984).
 uint64_t FootprintEstimate::Seen::bytes() const {
   std::vector<AddressRange> ranges;
   for (const auto& [access, span] : spans) ranges.push_back(span);
@@ -57,9 +58,13 @@ uint64_t FootprintEstimate::Seen::bytes() const {
              : spanned;
 }
 
-std::optional<Footprint> FootprintEstimate::result() const {
+std::optional<Footprint> FootprintEstimate::result(double seconds_per_instruction) const {
   constexpr int fewest_samples = 10;  // ten addresses span four fifths of their range, on average
-  if (samples_ < fewest_samples || 4 * samples_after_unknown_address_ > samples_) return std::nullopt;
+  // An access that was not seen matters only if the loop waits for it.
+  constexpr double stalled_seconds = 0.5e-9;
+  const bool waits_on_unknown =
+      4 * samples_after_unknown_address_ > samples_ && seconds_per_instruction > stalled_seconds;
+  if (samples_ < fewest_samples || waits_on_unknown) return std::nullopt;
   Footprint footprint{.bytes = all_threads_.bytes()};
   for (const auto& [thread, seen] : threads_) {
     footprint.bytes_per_thread =

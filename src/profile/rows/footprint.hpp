@@ -12,10 +12,11 @@ class FootprintEstimate {
  public:
   void add(const Frame& sampled, const SampleLog::RegisterSample& sample);
   // Nothing if the registers told too little.
-  std::optional<Footprint> result() const;
+  std::optional<Footprint> result(double seconds_per_instruction) const;
 
  private:
-  using Access = std::pair<const Function*, int>;
+  // An instruction, and the GiB that it reached into: stack, heap and mappings lie far apart.
+  using Access = std::tuple<const Function*, int, uint64_t>;
 
   // What some threads were seen to touch.
   struct Seen {

@@ -154,7 +154,8 @@ class RowReport {
     loop.no_rate_reason = tally.why_not_counted;
     if (tally.why_not_counted) return loop;
     loop.work = work_[id];
-    loop.footprint = tally.footprint.result();
+    loop.footprint = tally.footprint.result(
+        tally.seconds / static_cast<double>(std::max<uint64_t>(loop.work->instructions, 1)));
     loop.no_rate_reason = doubt_about(tally, *loop.work);
     return loop;
   }

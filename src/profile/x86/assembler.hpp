@@ -64,6 +64,7 @@ inline constexpr uint8_t call_opcode = 0xe8;
 inline constexpr uint8_t near_jump_opcode = 0xe9;
 inline constexpr uint8_t short_jump_opcode = 0xeb;
 inline constexpr uint8_t escape_opcode = 0x0f;  // followed by 0x80 to 0x8f: a near conditional jump
+inline constexpr std::array<uint8_t, 2> system_call_instruction{escape_opcode, 0x05};
 inline constexpr uint64_t near_jump_bytes = 5;
 inline constexpr uint64_t short_jump_bytes = 2;
 

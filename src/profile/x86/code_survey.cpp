@@ -71,7 +71,6 @@ class Surveyor {
 
   CodeSurvey run(const BranchIndex& branches) {
     if (image_.has_text_relocations()) refuse("the loader rewrites this module's code");
-    if (module_.path() == Module::vdso_path) refuse("it is the kernel's own code");
     for (const AddressRange part : parts_) follow_declared_entries(part);
     survey_.indirect_jumps = find_indirect_jumps(module_, parts_);
     for (const uint64_t target : survey_.indirect_jumps.all_targets) enter(target, Entry::resumed);

@@ -39,6 +39,8 @@ class CopyWriter {
   void write_node(int index) {
     const CopyGraph::Node& node = graph_.nodes[index];
     const Block& block = function_.blocks[node.block];
+    node_ = index;
+    is_past_counter_ = false;
     note_origin(block.first);
     if (node.entry != no_index) write_entry(index);
     assembler_.bind(node_labels_[index]);
@@ -50,7 +52,10 @@ class CopyWriter {
       note_origin(i);
       if (node.replica == 0) copy_.resume_offsets[i] = assembler_.offset();
       const auto& counter = copy_.counters.counter_in(index);
-      if (counter && i == counter_place) counting_.increment(*counter, state_.flags_live_before(i));
+      if (counter && i == counter_place) {
+        counting_.increment(*counter, state_.flags_live_before(i));
+        is_past_counter_ = true;
+      }
       const Decoded decoded = decode(function_, i);
       if (decoded.flow() == Flow::next) write_instruction(i, decoded, known_masks);
       if (i == block.end - 1) write_exit(index, decoded);
@@ -185,7 +190,7 @@ class CopyWriter {
   void note_origin(int instruction, bool is_verbatim = false) {
     if (!copy_.origins.empty() && copy_.origins.back().offset == assembler_.offset())
       copy_.origins.pop_back();
-    copy_.origins.push_back({assembler_.offset(), instruction, is_verbatim});
+    copy_.origins.push_back({assembler_.offset(), instruction, is_verbatim, node_, is_past_counter_});
   }
 
   FunctionCopy& copy_;
@@ -198,6 +203,8 @@ class CopyWriter {
   CounterCode counting_;
   std::vector<Assembler::Label> node_labels_;
   std::vector<std::pair<Assembler::Label, int>> detours_;  // links whose code goes after all the nodes
+  int node_ = 0;
+  bool is_past_counter_ = false;
   bool falls_into_next_ = false;
 };
 

@@ -18,6 +18,8 @@ struct FunctionCopy {
     uint32_t offset = 0;
     int instruction = 0;
     bool is_verbatim = false;  // the instruction itself is at `offset`
+    int node = 0;
+    bool is_past_counter = false;  // the node's, if it has one
   };
 
   // An instruction that did `per_unit` as often as the counter says.

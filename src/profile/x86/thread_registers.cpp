@@ -7,6 +7,7 @@
 #include <cerrno>
 
 #include "profile/isa.hpp"
+#include "profile/x86/assembler.hpp"
 
 namespace rafter::profile {
 namespace x86 {
@@ -86,10 +87,9 @@ int64_t make_system_call(Tracer& tracer, pid_t thread, uint64_t instruction, lon
 }
 
 std::optional<uint64_t> find_system_call_instruction(const ElfImage& image) {
-  constexpr std::array<uint8_t, 2> instruction{0x0f, 0x05};
   for (const CodeSection& section : image.code_sections()) {
     const auto code = image.bytes_of(section.range);
-    const auto found = std::ranges::search(code, instruction);
+    const auto found = std::ranges::search(code, system_call_instruction);
     if (!found.empty()) return section.range.begin + (found.begin() - code.begin());
   }
   return std::nullopt;
