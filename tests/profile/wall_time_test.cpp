@@ -18,7 +18,7 @@ double concurrency_of(int cpus, const Schedule& thread_in_row, bool others_sleep
   std::uniform_real_distribution<double> share;
   std::vector<SampleLog::Moment> moments;
   for (int cpu = 0; cpu < cpus; ++cpu) {
-    const double period_seconds = (1 + 0.01 * (cpu % 7)) / 1499;
+    const double period_seconds = (1 + 0.01 * (cpu % 7)) / 1009;
     const double phase = share(random);
     for (int tick = 0; tick * period_seconds < 4; ++tick) {
       const double time = (tick + phase + 0.2 * share(random)) * period_seconds;

@@ -76,7 +76,7 @@ class PerfSampler : public Sampler {
 
   double tick() override {
     flush();
-    constexpr double seconds_between_reads = 0.025;  // a buffer holds over a tenth of a second
+    constexpr double seconds_between_reads = 0.04;  // a buffer holds a fifth of a second
     return seconds_between_reads;
   }
 

@@ -14,8 +14,8 @@ namespace {
 SamplerSettings settings_for(SamplerKind kind, bool with_stacks) {
   cpu_set_t allowed;
   const double cpus = sched_getaffinity(0, sizeof allowed, &allowed) == 0 ? CPU_COUNT(&allowed) : CPU_SETSIZE;
-  const double hertz = kind == SamplerKind::perf ? std::clamp(16001 / cpus, 97.0, 1499.0)
-                                                 : std::clamp(2003 / cpus, 23.0, 499.0);
+  const double hertz = kind == SamplerKind::perf ? std::clamp(16001 / cpus, 97.0, 1009.0)
+                                                 : std::clamp(2003 / cpus, 23.0, 251.0);
   constexpr uint32_t stack_bytes = 2048;  // the nearest few callers are all that a row needs
   return {hertz, with_stacks ? stack_bytes : 0};
 }
