@@ -17,7 +17,7 @@ namespace rafter::bench {
 namespace {
 
 // likwid-bench sleeps for a second at each start.
-constexpr int rounds = 3;
+constexpr int rounds = 5;
 const Goal level_with_likwid = Goal::at_least(0.98);
 
 struct Refresh {

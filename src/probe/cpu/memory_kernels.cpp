@@ -74,12 +74,22 @@ void run_stores(const Arrays& arrays, size_t passes) {
     double* b = Sources > 0 ? first + spacing : first;
     double* c = Sources > 1 ? b + spacing : first;
     for (double* a = first; a != first + length; advance(a, block), advance(b, block), advance(c, block)) {
-#pragma GCC unroll vectors_per_block
-      for (size_t vector = 0; vector < vectors_per_block; ++vector) {
+      const auto value = [&](size_t vector) HWY_ATTR {
         const size_t i = vector * lanes;
-        const auto value = value_to_store<Kind>(factor, a + i, b + i, c + i);
-        NonTemporal ? hn::Stream(value, d, a + i) : hn::Store(value, d, a + i);
+        return value_to_store<Kind>(factor, a + i, b + i, c + i);
+      };
+      const auto store = [&](auto result, size_t vector) HWY_ATTR {
+        NonTemporal ? hn::Stream(result, d, a + vector * lanes) : hn::Store(result, d, a + vector * lanes);
         memory_barrier();
+      };
+      // Stores to one line merge best when no load comes between them.
+#pragma GCC unroll vectors_per_block
+      for (size_t vector = 0; vector < vectors_per_block; vector += 4) {
+        const auto v0 = value(vector), v1 = value(vector + 1), v2 = value(vector + 2), v3 = value(vector + 3);
+        store(v0, vector);
+        store(v1, vector + 1);
+        store(v2, vector + 2);
+        store(v3, vector + 3);
       }
     }
   }
