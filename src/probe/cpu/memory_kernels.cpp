@@ -82,14 +82,21 @@ void run_stores(const Arrays& arrays, size_t passes) {
         NonTemporal ? hn::Stream(result, d, a + vector * lanes) : hn::Store(result, d, a + vector * lanes);
         memory_barrier();
       };
-      // Stores to one line merge best when no load comes between them.
+      // A copy is fastest when no load comes between the stores to one line. With two sources, loads and
+      // stores must alternate to keep both kinds of port busy.
+      constexpr size_t group = Sources == 1 ? 4 : 1;
 #pragma GCC unroll vectors_per_block
-      for (size_t vector = 0; vector < vectors_per_block; vector += 4) {
-        const auto v0 = value(vector), v1 = value(vector + 1), v2 = value(vector + 2), v3 = value(vector + 3);
-        store(v0, vector);
-        store(v1, vector + 1);
-        store(v2, vector + 2);
-        store(v3, vector + 3);
+      for (size_t vector = 0; vector < vectors_per_block; vector += group) {
+        const auto v0 = value(vector);
+        if constexpr (group == 1) {
+          store(v0, vector);
+        } else {
+          const auto v1 = value(vector + 1), v2 = value(vector + 2), v3 = value(vector + 3);
+          store(v0, vector);
+          store(v1, vector + 1);
+          store(v2, vector + 2);
+          store(v3, vector + 3);
+        }
       }
     }
   }
