@@ -21,8 +21,7 @@ namespace rafter::test {
 using namespace support;
 using testing::HasSubstr;
 
-// Enough for over 20 samples by either sampler on any core: 0.15 s of dependent additions at 3 cycles and 3
-// GHz.
+// Over 20 samples by either sampler: 0.15 s of dependent additions at 3 cycles and 3 GHz.
 inline constexpr uint64_t chain_length = 150'000'000;
 
 // These end the test as skipped, with the reason, from any depth of calls.

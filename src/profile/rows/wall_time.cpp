@@ -83,8 +83,8 @@ std::optional<double> company_when_taking_turns(const RowMoments& row) {
     std::set<uint32_t> cpus;
     for (size_t i = 0; i < window.size(); ++i) {
       cpus.insert(window[i].cpu);
-      for (size_t j = i;
-           j-- > 0 && window[i].time_seconds - window[j].time_seconds < window[i].seconds / 2;) {
+      const double reach_seconds = window[i].time_seconds + window[i].seconds / 2;
+      for (size_t j = i + 1; j < window.size() && window[j].time_seconds < reach_seconds; ++j) {
         if (window[j].cpu != window[i].cpu) met += 2;
       }
     }
