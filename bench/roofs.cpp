@@ -33,7 +33,7 @@ Refresh refresh() {
 }
 
 // Rafter's turn measures one roof again, just as `rafter machine` measures them all.
-struct Session {
+struct TestBed {
   probe::Host host = probe::this_host();
   Machine machine = refresh().machine;
   std::vector<probe::Cpu> cpus = probe::measured_cpus(host, machine);
@@ -44,15 +44,15 @@ struct Session {
   bool compares(int threads) const { return threads == 1 || threads == machine.threads; }
 };
 
-const Session& session() {
+const TestBed& test_bed() {
   require_likwid();
-  static const Session only;
+  static const TestBed only;
   return only;
 }
 
 template <Precision Which>
 void compare_compute(const Record& record) {
-  const Session& here = session();
+  const TestBed& here = test_bed();
   for (const ComputeRoof& roof : here.machine.compute) {
     const std::optional<std::string> kernel = likwid_kernel(roof);
     if (!kernel || roof.precision != Which || !here.compares(roof.threads)) continue;
@@ -66,7 +66,7 @@ void compare_compute(const Record& record) {
 
 template <Level Which, bool NonTemporal = false>
 void compare_memory(const Record& record) {
-  const Session& here = session();
+  const TestBed& here = test_bed();
   for (const MemoryRoof& roof : here.machine.memory) {
     const std::optional<std::string> kernel = likwid_kernel(roof, probe::memory_kernels().vector_bits);
     if (!kernel || roof.level != Which || !here.compares(roof.threads)) continue;

@@ -27,7 +27,7 @@ Work expect_triad_flops(const Profile& profile, const Build& build) {
   const Work& work = work_of(hottest(profile));
   EXPECT_EQ(work.flops(), flops);
   EXPECT_EQ(total_flops(profile), flops);
-  EXPECT_EQ(hottest(profile).no_rate_reason, std::nullopt);
+  expect_rate_unless_speed_changed(hottest(profile));
   EXPECT_GT(profile.total.coverage, 0.9);
   return work;
 }

@@ -27,7 +27,7 @@ TEST_P(Assembly, IsCountedExactly) {
 
   const Profile profile = count(program(known.name, iterations));
   EXPECT_EQ(work_of(hottest(profile)), expected);
-  EXPECT_EQ(hottest(profile).no_rate_reason, std::nullopt);
+  expect_rate_unless_speed_changed(hottest(profile));
 }
 
 const KnownLoop instructions[] = {

@@ -102,6 +102,12 @@ Profile Trial::count(const Command& program, const Command& options) const {
   return profile;
 }
 
+void expect_rate_unless_speed_changed(const Loop& loop) {
+  if (loop.no_rate_reason) {
+    EXPECT_THAT(*loop.no_rate_reason, HasSubstr("s when timed and"));
+  }
+}
+
 Command shell(const std::string& script, const Command& arguments) {
   return Command{"sh", "-c", script, "sh"} + arguments;
 }

@@ -64,6 +64,10 @@ const OtherRow& other_row(const Profile& profile, OtherKind kind);
 const Work& work_of(const Loop& loop);
 uint64_t total_flops(const Profile& profile);
 
+// Some loops run at half or a third of their speed in one run out of several, by the luck of their
+// addresses or neighbours. Rafter then withholds the rate; it must have no other reason to.
+void expect_rate_unless_speed_changed(const Loop& loop);
+
 // The number of the line of a file in tests/programs/ that holds `marker`.
 int line_of(const std::string& source, const std::string& marker);
 

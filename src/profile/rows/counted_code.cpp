@@ -104,9 +104,8 @@ std::optional<std::string> CountedCode::doubt_from_time(const Frame& sampled) {
   const bool is_longer = second_seconds > (first.seconds + noise_seconds) * drift + added_seconds;
   if (!is_shorter && !is_longer) return std::nullopt;
   return fmt::format(
-      "code in {} ran for {:.3g} s when timed and {:.3g} s when counted, so the two runs seem to have done "
-      "different "
-      "work",
+      "code in {} ran for {:.3g} s when timed and {:.3g} s when counted, so the runs differed in work or "
+      "speed",
       sampled.function->name, first.seconds, second_seconds);
 }
 
