@@ -98,6 +98,7 @@ std::optional<Placement> place(const Loop& loop, const Machine& machine, const R
 void place_loop(Loop& loop, const Profile& profile) {
   loop.placement.reset();
   loop.no_roof_reason = why_no_rate(loop, profile.total);
+  if (loop.kind == RowKind::interpreter) loop.no_roof_reason = "it is an interpreter's own code";
   if (loop.no_roof_reason) return;
   const Roofs roofs = roofs_at(profile.machine, loop.concurrency());
   if (const auto precision = precision_without_roof(*loop.work, roofs)) {

@@ -10,6 +10,7 @@ set(sources
   binary/symbols.cpp
   process/address_space.cpp
   process/child.cpp
+  process/guardian.cpp
   process/input_replay.cpp
   process/perf_ring.cpp
   process/perf_sampler.cpp

@@ -12,9 +12,14 @@ namespace rafter::profile {
 
 struct RunOptions {
   std::vector<std::string> command;
+  std::optional<pid_t> pid;  // of a running process, in place of a command
   RunMode mode = RunMode::exact;
   std::optional<SamplerKind> sampler;        // by default perf where it is allowed, else ptrace
   std::optional<std::string> reset_command;  // for the shell, between the two runs
+  double delay_seconds = 0;
+  std::optional<double> duration_seconds;
+  // Asked many times a second. True ends the profiled stretch, as `duration_seconds` does.
+  std::function<bool()> should_end;
   bool output_to_standard_error = false;
 };
 
@@ -26,7 +31,8 @@ struct RunResult {
 // Throws UserError, before anything has run, if the program is missing or the system forbids what is needed.
 void check_can_run(const RunOptions& options);
 
-// `on_timed` is given the times before the program runs a second time.
+// `on_timed` is given the profile so far whenever Rafter goes on to wait: before the second run, and at the
+// end of a stretch.
 RunResult profile_program(const RunOptions& options, Progress& progress,
                           const std::function<void(Profile)>& on_timed);
 

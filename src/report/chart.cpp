@@ -82,7 +82,7 @@ std::vector<Point> points_of(const Profile& profile) {
   int row = 0;
   for (const Loop& loop : top_loops(profile)) {
     ++row;
-    if (!is_drawable(gflops(loop).value_or(0))) continue;
+    if (loop.kind == RowKind::interpreter || !is_drawable(gflops(loop).value_or(0))) continue;
     const double flops_per_byte = intensity(*loop.work).value_or(INFINITY);
     if (flops_per_byte < least_intensity) continue;
     const bool beyond_axis = flops_per_byte > most_intensity;

@@ -61,6 +61,8 @@ std::string function_label(const std::string& function, int columns) {
 
 std::string source_label(const Loop& loop) {
   const auto& [function, file, line] = loop.place;
+  if (loop.kind == RowKind::interpreter) return "interpreter";
+  if (loop.kind == RowKind::generated) return "generated";
   if (!file) return fmt::format("{}+{:#x}", module_label(loop), loop.address);
   return line ? fmt::format("{}:{}", base_name(*file), *line) : base_name(*file);
 }
@@ -75,7 +77,8 @@ std::string place_label(const SourcePlace& place) {
 }
 
 std::string loop_label(const Loop& loop) {
-  if (loop.place.file) return place_label(loop.place);
+  if (loop.place.file || loop.kind == RowKind::interpreter || loop.kind == RowKind::generated)
+    return place_label(loop.place);
   return fmt::format("{} ({})", place_label(loop.place), printable(module_label(loop)));
 }
 
@@ -114,6 +117,10 @@ std::string other_row_label(OtherKind kind) {
       return "waiting in OpenMP";
     case OtherKind::uncounted:
       return "uncounted code";
+    case OtherKind::mpi:
+      return "in MPI";
+    case OtherKind::counting:
+      return "Rafter's counters";
     case OtherKind::minor:
       break;
   }
@@ -131,7 +138,10 @@ std::string run_summary(const Profile& profile) {
   std::string summary = fmt::format("{}, {} by {}", format_seconds(profile.total.seconds),
                                     format_plural(static_cast<double>(profile.total.samples), "sample"),
                                     name_of(profile.sampler));
-  if (profile.exit_status != 0) summary += fmt::format(", exit status {}", profile.exit_status);
+  if (profile.delay_seconds > 0)
+    summary += fmt::format(", from {} on", format_seconds(profile.delay_seconds));
+  if (profile.pid) summary += fmt::format(", of process {}", *profile.pid);
+  if (profile.exit_status.value_or(0) != 0) summary += fmt::format(", exit status {}", *profile.exit_status);
   if (!machine.name.empty()) summary += ", on " + elide(printable(machine.name), 50);
   if (machine.clock_ghz) summary += fmt::format(" at {} GHz", format_number(*machine.clock_ghz));
   return summary;

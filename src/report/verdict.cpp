@@ -121,6 +121,12 @@ std::string other_row_verdict(const OtherRow& row, const Totals& total) {
         "so look at serial parts, imbalance and the number of threads first",
         share);
   }
+  if (row.kind == OtherKind::mpi) {
+    return fmt::format(
+        "ranks spend {} of the CPU time in MPI, so look at imbalance, communication and the number of ranks "
+        "first",
+        share);
+  }
   return fmt::format("no single loop stands out: {} of the CPU time is spread over {}", share,
                      row.kind == OtherKind::minor ? "short loops" : "code that was not counted");
 }
@@ -157,7 +163,7 @@ std::string main_clause(const Profile& profile) {
         format_seconds(total.seconds));
   }
   return fmt::format("the program ran for {}, which is too short to sample{}", format_seconds(total.seconds),
-                     profile.exit_status == 0 ? "; give it a second or so of work" : "");
+                     profile.exit_status.value_or(0) == 0 ? "; give it a second or so of work" : "");
 }
 
 std::string ending_clause(int status) {
@@ -174,13 +180,14 @@ const Loop* verdict_subject(const Profile& profile) {
 }
 
 std::string diagnosis(const Loop& loop, const Profile& profile) {
+  if (loop.kind == RowKind::interpreter) return "is the interpreter's own code, which no roof describes";
   if (const auto reason = why_no_rate(loop, profile.total)) return "has no known rate: " + as_clause(*reason);
   if (loop.placement) return placed_diagnosis(loop, profile.machine);
   return "has no roof: " + as_clause(loop.no_roof_reason.value_or("it was not placed"));
 }
 
 std::string verdict(const Profile& profile) {
-  std::string sentence = ending_clause(profile.exit_status) + main_clause(profile) + '.';
+  std::string sentence = ending_clause(profile.exit_status.value_or(0)) + main_clause(profile) + '.';
   sentence.front() = static_cast<char>(std::toupper(sentence.front()));
   return sentence;
 }

@@ -22,9 +22,11 @@ constexpr auto names_of(Pattern) {
 }
 
 constexpr auto names_of(Standing) { return std::array{"far-below", "below", "at-roof", "above-roof"}; }
-constexpr auto names_of(RowKind) { return std::array{"loop", "function"}; }
-constexpr auto names_of(OtherKind) { return std::array{"kernel", "openmp-wait", "uncounted", "minor"}; }
-constexpr auto names_of(RunMode) { return std::array{"exact", "time-only"}; }
+constexpr auto names_of(RowKind) { return std::array{"loop", "function", "interpreter", "generated"}; }
+constexpr auto names_of(OtherKind) {
+  return std::array{"kernel", "openmp-wait", "uncounted", "minor", "mpi", "counting"};
+}
+constexpr auto names_of(RunMode) { return std::array{"once", "exact", "time-only"}; }
 constexpr auto names_of(SamplerKind) { return std::array{"perf", "ptrace"}; }
 
 template <class Enum>

@@ -34,9 +34,14 @@ struct Footprint {
   uint64_t bytes = 0;             // of all threads together
 };
 
-enum class RowKind { loop, function };
+enum class RowKind {
+  loop,
+  function,     // hot code that lies in no loop
+  interpreter,  // all of an interpreter's own code
+  generated,    // code that the program made as it ran
+};
 
-// One loop nest, or the hot code of a function that lies in no loop.
+// One loop nest, or other code that is a row.
 struct Loop {
   std::string id;
   RowKind kind = RowKind::loop;
@@ -48,6 +53,8 @@ struct Loop {
   double seconds = 0;         // wall time during which any thread was in it
   double thread_seconds = 0;  // summed over threads
   std::optional<Work> work;
+  // Where `work` is an estimate: the share by which it may be off, at 95% confidence.
+  std::optional<double> count_error;
   // Why there is no rate: the row was not counted, or its time and its work may not belong together.
   std::optional<std::string> no_rate_reason;
   std::optional<Footprint> footprint;
@@ -66,6 +73,8 @@ enum class OtherKind {
   openmp_wait,  // inside the OpenMP runtime
   uncounted,    // user-mode code that was not counted and has no row of its own
   minor,        // counted rows, each too short to list
+  mpi,          // inside the MPI library, polling included
+  counting,     // what Rafter's counters added to the rows' times
 };
 
 // Time that belongs to no listed loop. With the loops, these rows add up to the total.
@@ -76,15 +85,16 @@ struct OtherRow {
   std::optional<uint64_t> page_faults;  // `kernel` only
 };
 
-enum class RunMode { exact, time_only };
+enum class RunMode { once, exact, time_only };
 enum class SamplerKind { perf, ptrace };
 
 struct Totals {
-  double seconds = 0;         // wall time of the timed run
+  double seconds = 0;         // wall time of the timed run, or of the stretch that was profiled
   double thread_seconds = 0;  // of all rows
   uint64_t samples = 0;
   std::optional<Work> work;
-  // The share of user-mode time, waiting in the OpenMP runtime aside, whose code was counted.
+  std::optional<double> count_error;  // as for a loop
+  // The share of user-mode time, that in the OpenMP runtime and in MPI aside, whose code was counted.
   std::optional<double> coverage;
   std::optional<std::string> no_counts_reason;  // why `work` and `coverage` are empty
   std::optional<double> counting_seconds;       // wall time of the counted run
@@ -92,9 +102,12 @@ struct Totals {
 
 struct Profile {
   std::vector<std::string> command;
-  RunMode mode = RunMode::exact;
+  RunMode mode = RunMode::once;
   SamplerKind sampler = SamplerKind::perf;
-  int exit_status = 0;  // the program's; 128 + the number of a signal that ended it
+  // The program's; 128 + the number of a signal that ended it. Empty if it was still running.
+  std::optional<int> exit_status = 0;
+  std::optional<int> pid;    // of a process that was running already
+  double delay_seconds = 0;  // before profiling began
   Totals total;
   std::vector<Loop> loops;  // longest first
   std::vector<OtherRow> other;

@@ -14,7 +14,7 @@ using json::Object;
 constexpr int profile_version = 1;
 
 // How each figure came about. A quotient has the mark of its less exact part.
-Object basis_json() {
+Object basis_json(RunMode mode) {
   using Keys = std::initializer_list<const char*>;
   constexpr auto marks = [](Object& basis, const char* mark, Keys keys) {
     for (const char* key : keys) basis.push_back({key, mark});
@@ -23,9 +23,9 @@ Object basis_json() {
   marks(basis, "measured",
         {"seconds", "thread_seconds", "time_share", "concurrency", "samples", "coverage", "counting_seconds",
          "page_faults", "footprint", "callers", "callees", "gflops", "core_gbytes_per_s",
-         "cycles_per_instruction"});
+         "cycles_per_instruction", "count_error"});
   marks(
-      basis, "counted",
+      basis, mode == RunMode::once ? "estimated" : "counted",
       {"instructions", "flops", "flops_by_class", "fma_flops", "division_flops", "min_max_ops", "compare_ops",
        "convert_ops", "core_bytes", "load_bytes", "store_bytes", "non_temporal_bytes", "core_intensity"});
   marks(basis, "modelled", {"bound", "roof_fraction", "standing", "compute_roof", "memory_roof", "ceiling"});
@@ -77,7 +77,8 @@ Object loop_json(const Loop& loop, const Profile& profile) {
                      {"time_share", time_share(loop.thread_seconds, profile.total)},
                      {"concurrency", loop.concurrency()}});
   append_work(row, loop.work);
-  json::append(row, {{"footprint", json::maybe_of(loop.footprint, footprint_json)},
+  json::append(row, {{"count_error", loop.count_error},
+                     {"footprint", json::maybe_of(loop.footprint, footprint_json)},
                      {"traffic", std::nullopt},
                      {"no_traffic_reason", "this version of Rafter does not simulate the caches"},
                      {"gflops", gflops(loop)},
@@ -103,6 +104,7 @@ Loop read_loop(const Field& row) {
             .seconds = row["seconds"].as<double>(),
             .thread_seconds = row["thread_seconds"].as<double>(),
             .work = read_work(row),
+            .count_error = row["count_error"].maybe<double>(),
             .no_rate_reason = row["no_rate_reason"].maybe<std::string>(),
             .footprint = row["footprint"].maybe(read_footprint),
             .callers = row["callers"].list(read_caller),
@@ -135,8 +137,10 @@ Object total_json(const Totals& total) {
              {"samples", total.samples},
              {"coverage", total.coverage}};
   append_work(row, total.work);
-  json::append(row,
-               {{"counting_seconds", total.counting_seconds}, {"no_counts_reason", total.no_counts_reason}});
+  json::append(row, {{"estimated", total.count_error.has_value()},
+                     {"count_error", total.count_error},
+                     {"counting_seconds", total.counting_seconds},
+                     {"no_counts_reason", total.no_counts_reason}});
   return row;
 }
 
@@ -145,6 +149,7 @@ Totals read_total(const Field& row) {
           .thread_seconds = row["thread_seconds"].as<double>(),
           .samples = row["samples"].as<uint64_t>(),
           .work = read_work(row),
+          .count_error = row["count_error"].maybe<double>(),
           .coverage = row["coverage"].maybe<double>(),
           .no_counts_reason = row["no_counts_reason"].maybe<std::string>(),
           .counting_seconds = row["counting_seconds"].maybe<double>()};
@@ -160,13 +165,15 @@ json::Value to_json(const Profile& profile, std::string_view verdict) {
       {"mode", profile.mode},
       {"sampler", profile.sampler},
       {"exit_status", profile.exit_status},
+      {"pid", profile.pid},
+      {"delay_seconds", profile.delay_seconds},
       {"verdict", verdict},
       {"notes", json::list_of(profile.notes)},
       {"total", total_json(profile.total)},
       {"loops", json::list_of(profile.loops, [&](const Loop& loop) { return loop_json(loop, profile); })},
       {"other",
        json::list_of(profile.other, [&](const OtherRow& row) { return other_json(row, profile.total); })},
-      {"basis", basis_json()},
+      {"basis", basis_json(profile.mode)},
       {"machine", to_json(profile.machine)},
   };
 }
@@ -176,7 +183,9 @@ Profile profile_from_json(const Field& document) {
   return {.command = document["command"].list<std::string>(),
           .mode = document["mode"].as<RunMode>(),
           .sampler = document["sampler"].as<SamplerKind>(),
-          .exit_status = document["exit_status"].as<int>(),
+          .exit_status = document["exit_status"].maybe<int>(),
+          .pid = document["pid"].maybe<int>(),
+          .delay_seconds = document["delay_seconds"].maybe<double>().value_or(0),
           .total = read_total(document["total"]),
           .loops = document["loops"].list(read_loop),
           .other = document["other"].list(read_other),

@@ -13,6 +13,7 @@
 #include <sstream>
 
 #include "base/error.hpp"
+#include "profile/process/guardian.hpp"
 
 namespace rafter::profile {
 namespace {
@@ -115,6 +116,7 @@ Child::Child(const std::vector<std::string>& command, Streams streams, const Sig
   if (pid_ == 0) {
     gate.write_end.close();
     signals.restore_original_state();
+    rejoin_users_job();
     become_program(path.c_str(), arguments.data(), streams, gate.read_end.get(), exec_error.write_end.get());
   }
   gate_ = std::move(gate.write_end);

@@ -7,21 +7,29 @@
 #include <cerrno>
 #include <cmath>
 #include <system_error>
+#include "profile/process/guardian.hpp"
 
 namespace rafter::profile {
+
+sigset_t forwarded_signals() {
+  sigset_t signals;
+  sigemptyset(&signals);
+  for (const int number : {SIGINT, SIGTERM, SIGHUP, SIGQUIT, SIGUSR1, SIGUSR2}) {
+    struct sigaction action{};
+    sigaction(number, nullptr, &action);
+    if (action.sa_handler != SIG_IGN) sigaddset(&signals, number);
+  }
+  return signals;
+}
 
 SignalWatch::SignalWatch() {
   // If Rafter was started with SIGCHLD ignored, children would vanish without a status.
   struct sigaction by_default{};
   sigaction(SIGCHLD, &by_default, &original_child_action_);
 
-  sigset_t watched;
-  sigemptyset(&watched);
-  for (const int number : {SIGCHLD, SIGINT, SIGTERM, SIGHUP, SIGQUIT, SIGUSR1, SIGUSR2}) {
-    struct sigaction action{};
-    sigaction(number, nullptr, &action);
-    if (action.sa_handler != SIG_IGN) sigaddset(&watched, number);
-  }
+  sigset_t watched = forwarded_signals();
+  sigaddset(&watched, SIGCHLD);
+  sigaddset(&watched, abandoned_signal);
   pthread_sigmask(SIG_BLOCK, &watched, &original_mask_);
   signals_ = FileDescriptor(signalfd(-1, &watched, SFD_NONBLOCK | SFD_CLOEXEC));
   if (!signals_) throw std::system_error(errno, std::generic_category(), "signalfd");
@@ -47,7 +55,7 @@ void SignalWatch::forward_to(std::optional<pid_t> program) {
     if (number == SIGCHLD) continue;
     if (!interruption_ && number != SIGUSR1 && number != SIGUSR2) interruption_ = number;
     const bool from_keyboard = arrived.ssi_code == SI_KERNEL && (number == SIGINT || number == SIGQUIT);
-    if (program && !from_keyboard) kill(*program, number);
+    if (program && !from_keyboard) kill(*program, number == abandoned_signal ? SIGKILL : number);
   }
 }
 

@@ -9,6 +9,9 @@
 
 namespace rafter::profile {
 
+// The signals that Rafter passes on to a program, without those that it was started to ignore.
+sigset_t forwarded_signals();
+
 // While it exists, signals that would end Rafter go to the program instead, so that there still is a report.
 class SignalWatch {
  public:

@@ -25,7 +25,14 @@ std::string heading(const Profile& profile, const Style& style) {
 std::string tables(const Profile& profile, const Style& style) {
   if (profile.loops.empty() && profile.total.thread_seconds == 0) return "";
   const std::string work = work_table(profile).render(style);
-  return time_table(profile).render(style) + (work.empty() ? "" : '\n' + work);
+  if (work.empty()) return time_table(profile).render(style);
+  const std::string estimates =
+      profile.total.count_error
+          ? style.paragraph(
+                "Counts are estimates from one run. Error is how far each may be off, at 95% confidence.",
+                Tone::faint)
+          : "";
+  return time_table(profile).render(style) + '\n' + work + estimates;
 }
 
 std::string plot(const Profile& profile, const Style& style) {

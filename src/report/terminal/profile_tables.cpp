@@ -34,6 +34,8 @@ std::string count_cell(uint64_t count, std::string_view unit = "") {
   return format_count(static_cast<double>(count), unit);
 }
 
+std::string error_cell(const std::optional<double>& share) { return share ? format_share(*share) : ""; }
+
 Tone tone_of(const Placement& placement) {
   if (placement.standing == Standing::above_roof) return Tone::bad;
   if (!placement.certain || placement.standing == Standing::below) return Tone::plain;
@@ -166,7 +168,8 @@ Table work_table(const Profile& profile) {
                {"Core bytes"},
                {"FLOP/B"},
                {"GB/s"},
-               {"CPI"}});
+               {"CPI"},
+               {"Error"}});
   if (!has_counts(profile)) return table;
   const auto wall_time = [&](double seconds) { return is_threaded(profile) ? format_seconds(seconds) : ""; };
   for (int row = 0; const Loop& loop : report::top_loops(profile)) {
@@ -174,16 +177,19 @@ Table work_table(const Profile& profile) {
         with_counts({std::to_string(++row), report::module_label(loop), wall_time(loop.seconds)}, loop.work);
     cells.emplace_back(number_or_unknown(core_gbytes_per_s(loop)));
     cells.emplace_back(number_or_unknown(cycles_per_instruction(loop, profile.machine)));
+    cells.emplace_back(error_cell(loop.count_error));
     table.add_row(std::move(cells));
     if (const auto classes = flop_classes(loop.work.value_or(Work{})); classes.size() > 1) {
       table.add_remark(fmt::format("FLOPs: {}", fmt::join(classes, ", ")));
     }
     if (const std::string calls = calls_of(loop, profile.total); !calls.empty()) table.add_remark(calls);
   }
-  if (profile.total.work) {
+  if (const Totals& total = profile.total; total.work) {
     table.add_rule();
-    table.add_row(with_counts({"", {"all counted", Tone::strong}, wall_time(profile.total.seconds)},
-                              profile.total.work));
+    std::vector cells =
+        with_counts({"", {"all counted", Tone::strong}, wall_time(total.seconds)}, total.work);
+    cells.insert(cells.end(), {"", "", error_cell(total.count_error)});
+    table.add_row(std::move(cells));
   }
   return table;
 }
