@@ -7,5 +7,6 @@ rafter_library(schema
     machine_json.cpp
     placement_json.cpp
     profile_json.cpp
+    ranks_json.cpp
     work_json.cpp
   PUBLIC rafter::base nlohmann_json::nlohmann_json)

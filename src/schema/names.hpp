@@ -26,6 +26,7 @@ constexpr auto names_of(RowKind) { return std::array{"loop", "function", "interp
 constexpr auto names_of(OtherKind) {
   return std::array{"kernel", "openmp-wait", "uncounted", "minor", "mpi", "counting"};
 }
+constexpr auto names_of(RankFate) { return std::array{"died", "stopped", "vanished"}; }
 constexpr auto names_of(RunMode) { return std::array{"once", "exact", "time-only"}; }
 constexpr auto names_of(SamplerKind) { return std::array{"perf", "ptrace"}; }
 

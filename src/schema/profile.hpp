@@ -7,6 +7,7 @@
 
 #include "schema/machine.hpp"
 #include "schema/placement.hpp"
+#include "schema/ranks.hpp"
 #include "schema/work.hpp"
 
 namespace rafter {
@@ -60,11 +61,14 @@ struct Loop {
   std::optional<Footprint> footprint;
   std::vector<Caller> callers;
   std::vector<Callee> callees;
+  std::optional<RankSpread> ranks;  // of `seconds`
   // The model fills one of these two; the profiler leaves both empty.
   std::optional<Placement> placement;
   std::optional<std::string> no_roof_reason;
 
   double concurrency() const { return seconds > 0 ? thread_seconds / seconds : 1; }
+  int nodes() const { return ranks ? ranks->nodes : 1; }
+  double concurrency_per_node() const { return concurrency() / nodes(); }
   bool has_rate() const { return work && !no_rate_reason && seconds > 0; }
 };
 
@@ -83,6 +87,7 @@ struct OtherRow {
   double thread_seconds = 0;
   std::optional<Work> work;             // `minor` only
   std::optional<uint64_t> page_faults;  // `kernel` only
+  std::optional<RankSpread> ranks;      // of `thread_seconds`
 };
 
 enum class RunMode { once, exact, time_only };
@@ -106,8 +111,9 @@ struct Profile {
   SamplerKind sampler = SamplerKind::perf;
   // The program's; 128 + the number of a signal that ended it. Empty if it was still running.
   std::optional<int> exit_status = 0;
-  std::optional<int> pid;    // of a process that was running already
-  double delay_seconds = 0;  // before profiling began
+  std::optional<int> pid;      // of a process that was running already
+  double delay_seconds = 0;    // before profiling began
+  std::optional<Ranks> ranks;  // of a profile that was merged
   Totals total;
   std::vector<Loop> loops;  // longest first
   std::vector<OtherRow> other;

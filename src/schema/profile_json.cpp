@@ -2,6 +2,7 @@
 
 #include "schema/machine_json.hpp"
 #include "schema/placement_json.hpp"
+#include "schema/ranks_json.hpp"
 #include "schema/rates.hpp"
 #include "schema/work_json.hpp"
 
@@ -23,7 +24,7 @@ Object basis_json(RunMode mode) {
   marks(basis, "measured",
         {"seconds", "thread_seconds", "time_share", "concurrency", "samples", "coverage", "counting_seconds",
          "page_faults", "footprint", "callers", "callees", "gflops", "core_gbytes_per_s",
-         "cycles_per_instruction", "count_error"});
+         "cycles_per_instruction", "count_error", "ranks"});
   marks(
       basis, mode == RunMode::once ? "estimated" : "counted",
       {"instructions", "flops", "flops_by_class", "fma_flops", "division_flops", "min_max_ops", "compare_ops",
@@ -75,7 +76,8 @@ Object loop_json(const Loop& loop, const Profile& profile) {
                      {"seconds", loop.seconds},
                      {"thread_seconds", loop.thread_seconds},
                      {"time_share", time_share(loop.thread_seconds, profile.total)},
-                     {"concurrency", loop.concurrency()}});
+                     {"concurrency", loop.concurrency()},
+                     {"ranks", json::maybe_of(loop.ranks, rank_spread_json)}});
   append_work(row, loop.work);
   json::append(row, {{"count_error", loop.count_error},
                      {"footprint", json::maybe_of(loop.footprint, footprint_json)},
@@ -109,6 +111,7 @@ Loop read_loop(const Field& row) {
             .footprint = row["footprint"].maybe(read_footprint),
             .callers = row["callers"].list(read_caller),
             .callees = row["callees"].list(read_callee),
+            .ranks = row["ranks"].maybe(read_rank_spread),
             .placement = read_placement(row),
             .no_roof_reason = row["no_roof_reason"].maybe<std::string>()};
   if (loop.placement && !loop.has_rate()) row["bound"].fail("null in a row without a rate");
@@ -118,7 +121,8 @@ Loop read_loop(const Field& row) {
 Object other_json(const OtherRow& other, const Totals& total) {
   Object row{{"kind", other.kind},
              {"thread_seconds", other.thread_seconds},
-             {"time_share", time_share(other.thread_seconds, total)}};
+             {"time_share", time_share(other.thread_seconds, total)},
+             {"ranks", json::maybe_of(other.ranks, rank_spread_json)}};
   if (other.page_faults) row.push_back({"page_faults", other.page_faults});
   if (other.work) append_work(row, other.work);
   return row;
@@ -128,7 +132,8 @@ OtherRow read_other(const Field& row) {
   return {.kind = row["kind"].as<OtherKind>(),
           .thread_seconds = row["thread_seconds"].as<double>(),
           .work = read_work(row),
-          .page_faults = row["page_faults"].maybe<uint64_t>()};
+          .page_faults = row["page_faults"].maybe<uint64_t>(),
+          .ranks = row["ranks"].maybe(read_rank_spread)};
 }
 
 Object total_json(const Totals& total) {
@@ -167,6 +172,7 @@ json::Value to_json(const Profile& profile, std::string_view verdict) {
       {"exit_status", profile.exit_status},
       {"pid", profile.pid},
       {"delay_seconds", profile.delay_seconds},
+      {"ranks", json::maybe_of(profile.ranks, ranks_json)},
       {"verdict", verdict},
       {"notes", json::list_of(profile.notes)},
       {"total", total_json(profile.total)},
@@ -186,6 +192,7 @@ Profile profile_from_json(const Field& document) {
           .exit_status = document["exit_status"].maybe<int>(),
           .pid = document["pid"].maybe<int>(),
           .delay_seconds = document["delay_seconds"].maybe<double>().value_or(0),
+          .ranks = document["ranks"].maybe(read_ranks),
           .total = read_total(document["total"]),
           .loops = document["loops"].list(read_loop),
           .other = document["other"].list(read_other),
