@@ -4,6 +4,7 @@
 
 #include <algorithm>
 #include <array>
+#include <charconv>
 #include <cmath>
 
 namespace rafter {
@@ -42,6 +43,18 @@ std::string format_seconds(double seconds) {
   if (seconds == 0 || seconds >= rounds_up) return format_number(seconds) + " s";
   if (seconds >= 1e-3 * rounds_up) return format_number(seconds * 1e3) + " ms";
   return format_number(seconds * 1e6) + " us";
+}
+
+std::optional<double> parse_seconds(std::string_view text) {
+  double number = 0;
+  const auto [end, error] = std::from_chars(text.data(), text.data() + text.size(), number);
+  if (error != std::errc{} || !std::isfinite(number) || number < 0) return std::nullopt;
+  constexpr std::array<std::pair<std::string_view, double>, 6> units{
+      {{"", 1}, {"ms", 1e-3}, {"s", 1}, {"m", 60}, {"min", 60}, {"h", 3600}}};
+  for (const auto& [name, seconds] : units) {
+    if (text.substr(end - text.data()) == name) return number * seconds;
+  }
+  return std::nullopt;
 }
 
 std::string format_share(double share) {

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <cstdint>
+#include <optional>
 #include <string>
 #include <string_view>
 
@@ -19,6 +20,9 @@ std::string format_size(uint64_t bytes);
 
 // "250 us", "12.5 ms", "3.20 s".
 std::string format_seconds(double seconds);
+
+// "2.5", "500ms", "30s", "5m", "5min" or "1h". Nothing for any other text, or for a negative time.
+std::optional<double> parse_seconds(std::string_view text);
 
 // A share of 1 in percent. Rounding never makes it all or nothing: "<0.1%", "4.2%", "42%", "99.9%".
 std::string format_share(double share);

@@ -128,7 +128,13 @@ std::optional<std::string> parse_arguments(const Usage& usage, std::span<const s
   if (usage.program != nullptr) {
     std::span program = words.subspan(own.size());
     if (!program.empty() && program.front() == "--") program = program.subspan(1);
-    if (program.empty()) {
+    const bool is_replaced = !usage.in_place_of_program.empty() && app.count(usage.in_place_of_program) != 0;
+    if (is_replaced && !program.empty()) {
+      throw UserError(
+          fmt::format("both {} and the program '{}' were named", usage.in_place_of_program, program.front()),
+          "leave out one of the two");
+    }
+    if (program.empty() && !is_replaced) {
       throw UserError("no program was named", fmt::format("call 'rafter {} -- PROGRAM ARGS...'", usage.name));
     }
     usage.program->assign(program.begin(), program.end());

@@ -23,6 +23,7 @@ struct Usage {
   std::vector<Option> options;
   // For a command that starts a program: all that follows the options or `--`, untouched and never empty.
   std::vector<std::string>* program = nullptr;
+  std::string in_place_of_program;  // an option with which there must be none
 };
 
 // One file per command, and one line in commands.cpp.

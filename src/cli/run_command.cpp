@@ -1,13 +1,23 @@
 #include "cli/run_command.hpp"
 
+#include <fmt/core.h>
+
 #include "base/error.hpp"
+#include "base/units.hpp"
 #include "cli/profile_output.hpp"
 #include "model/placement.hpp"
 #include "probe/machine_cache.hpp"
+#include "profile/process/guardian.hpp"
 #include "report/terminal/terminal_progress.hpp"
 
 namespace rafter::cli {
 namespace {
+
+double seconds_in(const char* flag, const std::string& text) {
+  if (const auto seconds = parse_seconds(text)) return *seconds;
+  throw UserError(fmt::format("{} takes a time, not '{}'", flag, text),
+                  "write seconds, such as 2.5, or add ms, s, m or h");
+}
 
 class RunCommand : public Command {
  public:
@@ -15,32 +25,56 @@ class RunCommand : public Command {
     return {
         .name = "run",
         .summary = "Put a program's loops on this machine's roofline",
-        .example = "rafter run --exact --svg roofline.svg -- ./solver input.dat",
+        .example = "rafter run --svg roofline.svg -- ./solver input.dat",
         .options =
-            {{"--exact", &exact_, "", "Run twice: untouched for the times, then counted (the default)"},
-             {"--time-only", &time_only_, "", "Run once and patch nothing: times without counts"},
-             {"--reset", &options_.reset_command, "CMD", "A shell command to run between the two runs"},
+            {{"--exact", &exact_, "", "Run twice: untouched for the times, then counted exactly"},
+             {"--time-only", &time_only_, "", "Patch nothing: times without counts"},
+             {"--delay", &delay_, "TIME", "Begin to profile after this long, such as 30, 500ms or 5m"},
+             {"--duration", &duration_, "TIME", "Profile for this long; the program then runs on untouched"},
+             {"--pid", &options_.pid, "PID", "Profile a running process of yours, and leave it as it was"},
+             {"--reset", &options_.reset_command, "CMD",
+              "With --exact: a shell command to run between the two runs"},
              {"--sampler", &sampler_, "", "How to sample; by default perf where allowed", {"perf", "ptrace"}},
              outputs_.json_option(),
              outputs_.svg_option()},
-        .program = &options_.command};
+        .program = &options_.command,
+        .in_place_of_program = "--pid"};
   }
 
   int run() override {
-    if (time_only_ && (exact_ || options_.reset_command)) {
-      throw UserError(
-          std::string(exact_ ? "--exact" : "--reset") + " needs two runs, and --time-only makes one",
-          "leave out one of the two");
-    }
-    options_.mode = time_only_ ? RunMode::time_only : RunMode::exact;
+    check_flags_agree();
+    options_.mode = time_only_ ? RunMode::time_only : exact_ ? RunMode::exact : RunMode::once;
+    if (delay_) options_.delay_seconds = seconds_in("--delay", *delay_);
+    if (duration_) options_.duration_seconds = seconds_in("--duration", *duration_);
+    if (options_.duration_seconds == 0)
+      throw UserError("a --duration of 0 would profile nothing", "give it a second or more");
     if (sampler_) options_.sampler = sampler_ == "perf" ? SamplerKind::perf : SamplerKind::ptrace;
+    if (options_.pid) return profile::run_guarded([&] { return run_and_show(options_, outputs_); });
     return run_and_show(options_, outputs_);
   }
 
  private:
+  void check_flags_agree() const {
+    const char* of_two_runs = exact_ ? "--exact" : options_.reset_command ? "--reset" : nullptr;
+    const char* of_one_run = time_only_     ? "--time-only"
+                             : options_.pid ? "--pid"
+                             : delay_       ? "--delay"
+                             : duration_    ? "--duration"
+                                            : nullptr;
+    if (of_two_runs && of_one_run) {
+      throw UserError(fmt::format("{} needs two runs, and {} makes one", of_two_runs, of_one_run),
+                      "leave out one of the two");
+    }
+    if (options_.reset_command && !exact_)
+      throw UserError("--reset acts between two runs, and by default there is one",
+                      "add --exact, or leave --reset out");
+  }
+
   profile::RunOptions options_;
   bool exact_ = false;
   bool time_only_ = false;
+  std::optional<std::string> delay_;
+  std::optional<std::string> duration_;
   std::optional<std::string> sampler_;
   Outputs outputs_;
 };
@@ -56,7 +90,8 @@ int run_and_show(profile::RunOptions options, const Outputs& outputs) {
 
   terminal::TerminalProgress progress;
   std::vector<std::string> machine_notes;
-  const Machine machine = probe::current_machine(progress, machine_notes);
+  const Machine machine = options.pid ? probe::machine_under_load(progress, machine_notes)
+                                      : probe::current_machine(progress, machine_notes);
   const auto placed = [&](Profile profile) {
     profile.machine = machine;
     profile.notes.insert(profile.notes.end(), machine_notes.begin(), machine_notes.end());

@@ -32,12 +32,17 @@ FileDescriptor take_turn(const MachineStore& store, Progress& progress) {
   return store.take_turn([&] { progress.say("Waiting for another Rafter that is measuring this machine."); });
 }
 
-Machine measure_and_save(const MachineStore& store, const Host& host, Progress& progress,
-                         std::vector<std::string>& notes) {
+Machine measure_apart(const Host& host, Progress& progress) {
   const std::string document =
       run_in_child([&] { return json::to_text(to_json(measure_machine(host, progress))); });
   Machine machine = machine_from_json(json::Field::parse(document, "the measurement"));
   machine.nominal = nominal_figures(machine, read_firmware());
+  return machine;
+}
+
+Machine measure_and_save(const MachineStore& store, const Host& host, Progress& progress,
+                         std::vector<std::string>& notes) {
+  Machine machine = measure_apart(host, progress);
   if (std::ranges::count(machine.notes, contention_note) > 0) notes.emplace_back(contention_note);
   if (const std::optional<std::string> cause = store.save(machine)) {
     notes.push_back(
@@ -69,6 +74,18 @@ Machine current_machine(Progress& progress, std::vector<std::string>& notes) {
   if (std::optional<Machine> just_measured = cached_machine(store, host)) return *just_measured;
   progress.say("Measuring the roofs of this machine, which takes some seconds. Later runs reuse them.");
   return measure_and_save(store, host, progress, notes);
+}
+
+Machine machine_under_load(Progress& progress, std::vector<std::string>& notes) {
+  const Host host = this_host();
+  if (std::optional<Machine> machine = cached_machine(MachineStore(cache_folder(), fingerprint(host)), host))
+    return *machine;
+  progress.say("Measuring the roofs of this machine, which takes some seconds.");
+  notes.emplace_back(
+      "The roofs were measured while the process ran, so they may be too low. Run 'rafter machine' once "
+      "while "
+      "the machine is idle.");
+  return measure_apart(host, progress);
 }
 
 Machine refreshed_machine(Progress& progress, std::vector<std::string>& notes) {

@@ -7,31 +7,45 @@ set(sources
   binary/frame_rules.cpp
   binary/function.cpp
   binary/module.cpp
+  binary/perf_map.cpp
   binary/symbols.cpp
   process/address_space.cpp
+  process/call_keeper.cpp
   process/child.cpp
+  process/cut_transfer.cpp
   process/guardian.cpp
   process/input_replay.cpp
   process/perf_ring.cpp
   process/perf_sampler.cpp
   process/process_memory.cpp
+  process/process_table.cpp
   process/ptrace_sampler.cpp
+  process/signal_relay.cpp
   process/signal_watch.cpp
   process/tracer.cpp
   process/watched_run.cpp
   profiler.cpp
+  recording.cpp
   rows/counted_code.cpp
+  rows/estimated_code.cpp
+  rows/extrapolation.cpp
   rows/footprint.cpp
   rows/function_index.cpp
   rows/nests_from_shape.cpp
   rows/nests_from_source.cpp
   rows/row_map.cpp
+  rows/row_names.cpp
   rows/row_report.cpp
+  rows/runtimes.cpp
   rows/sample_log.cpp
   rows/timed_code.cpp
   rows/unsteady_loops.cpp
   rows/unwind.cpp
-  rows/wall_time.cpp)
+  rows/wall_time.cpp
+  rows/window_log.cpp
+  single_run.cpp
+  summary.cpp
+  two_runs.cpp)
 
 if(RAFTER_COUNTING)
   find_package(zydis REQUIRED)
@@ -43,8 +57,19 @@ if(RAFTER_COUNTING)
     counting/counted_run.cpp
     counting/counter_block.cpp
     counting/counter_plan.cpp
+    counting/foothold.cpp
     counting/patched_module.cpp
     counting/patched_process.cpp
+    windows/detour_set.cpp
+    windows/held_threads.cpp
+    windows/hot_code.cpp
+    windows/ledger.cpp
+    windows/markers.cpp
+    windows/placed_detours.cpp
+    windows/schedule.cpp
+    windows/switched_process.cpp
+    windows/window_counts.cpp
+    windows/windowed_counting.cpp
     x86/assembler.cpp
     x86/branch_index.cpp
     x86/clock_flow.cpp
@@ -53,9 +78,11 @@ if(RAFTER_COUNTING)
     x86/counter_code.cpp
     x86/data_accesses.cpp
     x86/decoded.cpp
+    x86/detour.cpp
     x86/function_bounds.cpp
     x86/function_copy.cpp
     x86/function_decoder.cpp
+    x86/induction.cpp
     x86/instruction_work.cpp
     x86/jump_tables.cpp
     x86/machine_state.cpp
@@ -65,11 +92,12 @@ if(RAFTER_COUNTING)
     x86/unsteady_exits.cpp)
   # Never linked here, but still compiled and linted.
   add_library(rafter_generic_isa OBJECT generic/isa.cpp)
-  target_link_libraries(rafter_generic_isa PRIVATE rafter::base)
+  target_link_libraries(rafter_generic_isa PRIVATE rafter::schema)
   rafter_warnings(rafter_generic_isa)
 else()
   list(APPEND sources generic/isa.cpp)
 endif()
 
-rafter_library(profile SOURCES ${sources} PUBLIC rafter::schema PkgConfig::libdw ${decoder} PRIVATE Threads::Threads)
-set_source_files_properties(profiler.cpp PROPERTIES COMPILE_DEFINITIONS RAFTER_COUNTING=$<BOOL:${RAFTER_COUNTING}>)
+rafter_library(profile SOURCES ${sources} PUBLIC rafter::schema PkgConfig::libdw ${decoder} 
+  PRIVATE rafter::ranks Threads::Threads)
+target_compile_definitions(rafter_profile PRIVATE RAFTER_COUNTING=$<BOOL:${RAFTER_COUNTING}>)

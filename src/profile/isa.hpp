@@ -13,6 +13,7 @@
 #include <vector>
 
 #include "profile/binary/function.hpp"
+#include "schema/work.hpp"
 
 namespace rafter::profile {
 
@@ -44,8 +45,18 @@ struct StoppedThread {
 };
 std::optional<StoppedThread> read_stopped_thread(pid_t thread);
 
-// Some calls, such as epoll_wait, fail with EINTR when a tracer stops the thread. This has them start again.
-void restart_interrupted_call(pid_t thread);
+// The call that a stopped thread is entering or leaving.
+struct SystemCall {
+  long number = 0;
+  std::array<uint64_t, 6> arguments{};
+  int64_t result = 0;
+  uint64_t pc = 0;
+  uint64_t stack_pointer = 0;  // this and the next are not written
+  bool may_fork = false;
+};
+// Nothing if it is in none, or where its registers cannot be read.
+std::optional<SystemCall> read_system_call(pid_t thread);
+void write_system_call(pid_t thread, const SystemCall& call);
 
 class FunctionDecoder {
  public:
@@ -55,6 +66,9 @@ class FunctionDecoder {
   virtual std::optional<Function> decode(uint64_t address, const IsTaken& is_taken) = 0;
 };
 std::unique_ptr<FunctionDecoder> decoder_for(Module& module);
+
+// What an instruction does each time it runs, but for what depends on a mask or a repeat count.
+Work fixed_work_of(const Function& function, int instruction);
 
 // What can end a loop at a point that differs from run to run.
 enum class Stopper { clock, flag };

@@ -13,7 +13,7 @@ namespace rafter::profile {
 struct RunOptions {
   std::vector<std::string> command;
   std::optional<pid_t> pid;  // of a running process, in place of a command
-  RunMode mode = RunMode::exact;
+  RunMode mode = RunMode::once;
   std::optional<SamplerKind> sampler;        // by default perf where it is allowed, else ptrace
   std::optional<std::string> reset_command;  // for the shell, between the two runs
   double delay_seconds = 0;

@@ -4,6 +4,7 @@
 #include <cstdint>
 #include <map>
 
+#include <algorithm>
 #include "schema/quantities.hpp"
 
 namespace rafter {
@@ -48,6 +49,23 @@ struct Work {
     load_bytes += other.load_bytes * times;
     store_bytes += other.store_bytes * times;
     non_temporal_bytes += other.non_temporal_bytes * times;
+  }
+
+  // For an estimate.
+  Work scaled(double factor) const {
+    Work result = *this;
+    const auto scale = [&](uint64_t& count) {
+      count = static_cast<uint64_t>(static_cast<double>(count) * factor);
+    };
+    for (auto& [flop_class, count] : result.flops_by_class) scale(count);
+    for (uint64_t* count : {&result.instructions, &result.fma_flops, &result.division_flops,
+                            &result.min_max_ops, &result.compare_ops, &result.convert_ops, &result.load_bytes,
+                            &result.store_bytes, &result.non_temporal_bytes}) {
+      scale(*count);
+    }
+    result.fma_flops = std::min(result.fma_flops, result.flops());
+    result.division_flops = std::min(result.division_flops, result.flops());
+    return result;
   }
 
   bool operator==(const Work&) const = default;

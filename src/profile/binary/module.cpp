@@ -90,13 +90,14 @@ std::optional<Extent> Module::extent_at(uint64_t address) {
   return Extent{gap, false};
 }
 
-Module* ModuleSet::open(const std::string& path) {
+Module* ModuleSet::open(const std::string& path, const std::string& readable_path) {
+  const std::string& source = readable_path.empty() ? path : readable_path;
   const bool is_vdso = path == Module::vdso_path;
   struct stat file{};
-  if (!is_vdso && (!path.starts_with('/') || stat(path.c_str(), &file) != 0)) return nullptr;
+  if (!is_vdso && (!path.starts_with('/') || stat(source.c_str(), &file) != 0)) return nullptr;
   const auto [place, is_new] =
       by_file_.try_emplace(FileIdentity(file.st_dev, file.st_ino, file.st_mtim.tv_sec, file.st_mtim.tv_nsec));
-  if (is_new) place->second = adopt(path, is_vdso ? own_vdso() : ElfImage::open(path));
+  if (is_new) place->second = adopt(path, is_vdso ? own_vdso() : ElfImage::open(source));
   return place->second;
 }
 

@@ -64,8 +64,8 @@ struct CodeAddress {
 // Opens each module once, however many processes map it and under whatever name.
 class ModuleSet {
  public:
-  // Null if the file is gone or is not a module.
-  Module* open(const std::string& path);
+  // Null if the file is gone or is not a module. It is read from `readable_path` if there is one.
+  Module* open(const std::string& path, const std::string& readable_path = {});
 
  private:
   Module* adopt(const std::string& path, std::unique_ptr<ElfImage> image);

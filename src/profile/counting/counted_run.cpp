@@ -8,14 +8,12 @@ namespace {
 class Counting : public TraceObserver, public SampleSink {
  public:
   Counting(const CountRequest& request, Tracer& tracer, ModuleSet& modules)
-      : copies_(request), tracer_(tracer), modules_(modules), start_seconds_(request.start_after_seconds) {}
+      : copies_(request), tracer_(tracer), modules_(modules) {}
 
   void on_exec(pid_t thread) override {
     on_exit(thread);
     auto& process = processes_[thread] = std::make_shared<PatchedProcess>(copies_, tracer_, modules_);
-    process->prepare(thread);
-    process->add_thread(thread);
-    if (start_seconds_ == 0) process->start_counting(thread);
+    process->start(thread);
   }
 
   void on_clone(pid_t parent, pid_t child, bool shares_memory) override {
@@ -50,17 +48,6 @@ class Counting : public TraceObserver, public SampleSink {
       process->second->add_sample(sample);
   }
 
-  void tick(double seconds_since_start) {
-    if (start_seconds_ == 0 || seconds_since_start < start_seconds_) return;
-    for (const auto& [thread, process] : processes_) {
-      try {
-        process->start_counting();
-      } catch (const ThreadGone&) {
-        continue;  // its exit or exec is among the tracer's events
-      }
-    }
-  }
-
   Counts finish() {
     processes_.clear();
     return {copies_.finish(), timer_signals_};
@@ -70,7 +57,6 @@ class Counting : public TraceObserver, public SampleSink {
   Copies copies_;
   Tracer& tracer_;
   ModuleSet& modules_;
-  double start_seconds_;
   std::map<pid_t, std::shared_ptr<PatchedProcess>> processes_;  // by thread
   int timer_signals_ = 0;
 };
@@ -82,10 +68,7 @@ CountedRun run_counted(WatchedRun& run, const CountRequest& request, SamplerKind
   Counting counting(request, run.tracer(), modules);
   run.tracer().add_observer(counting);
   run.sample(sampler, false, modules, counting);
-  const RunOutcome outcome = run.run([&](double seconds) {
-    counting.tick(seconds);
-    on_tick(seconds);
-  });
+  const RunOutcome outcome = run.run(on_tick);
   // Their twins from the timed run are the ones that the user meant to leave running.
   run.tracer().kill_all();
   return {outcome, counting.finish()};

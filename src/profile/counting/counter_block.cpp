@@ -2,12 +2,13 @@
 
 #include <sys/shm.h>
 
+#include <utility>
 #include "profile/counting/counter_layout.hpp"
 
 namespace rafter::profile {
 
-std::unique_ptr<CounterBlock> CounterBlock::create(std::vector<uint64_t>& totals) {
-  const int id = shmget(IPC_PRIVATE, totals.size() * sizeof(uint64_t), SHM_NORESERVE | 0600);
+std::unique_ptr<CounterBlock> CounterBlock::create(std::vector<uint64_t>& totals, size_t most_slots) {
+  const int id = shmget(IPC_PRIVATE, most_slots * sizeof(uint64_t), SHM_NORESERVE | 0600);
   if (id < 0) return nullptr;
   void* slots = shmat(id, nullptr, 0);
   // Linux lets a removed segment be attached for as long as anyone has it, and then frees it.
@@ -17,8 +18,12 @@ std::unique_ptr<CounterBlock> CounterBlock::create(std::vector<uint64_t>& totals
 }
 
 CounterBlock::~CounterBlock() {
-  for (size_t slot = 0; slot < totals_.size(); ++slot) totals_[slot] += slots_[slot];
+  drain();
   shmdt(slots_);
+}
+
+void CounterBlock::drain() {
+  for (size_t slot = 0; slot < totals_.size(); ++slot) totals_[slot] += std::exchange(slots_[slot], 0);
 }
 
 void CounterBlock::reset_context() { slots_[CounterLayout::context_slot] = 0; }

@@ -11,12 +11,15 @@ namespace rafter::profile {
 class CounterBlock {
  public:
   // Null if the system has no more to give. On destruction the counters are added to `totals`.
-  static std::unique_ptr<CounterBlock> create(std::vector<uint64_t>& totals);
+  static std::unique_ptr<CounterBlock> create(std::vector<uint64_t>& totals, size_t most_slots);
   CounterBlock(const CounterBlock&) = delete;
   CounterBlock& operator=(const CounterBlock&) = delete;
   ~CounterBlock();
 
   int id() const { return id_; }
+  // Moves the counts to the totals. The thread must not be running.
+  void drain();
+
   // For a new thread, which no loop has called.
   void reset_context();
 

@@ -28,7 +28,7 @@ class CounterLayout {
   uint32_t slots() const { return slots_; }
 
   Counter add(bool per_context) {
-    const Counter counter{slots_, per_context};
+    const Counter counter{slots_, per_context && contexts_ > 1};
     slots_ += per_context ? contexts_ : 1;
     return counter;
   }

@@ -29,14 +29,14 @@ CounterPlan::CounterPlan(const Function& function, const CopyGraph& graph, Count
     : vertices_(arrival_vertex(static_cast<int>(graph.nodes.size()))),
       in_node_(graph.nodes.size()),
       on_link_(graph.links.size()) {
-  add_edges(function, graph);
+  add_edges(function, graph, layout.contexts() > 1);
   choose_counters(layout);
   order_tree_edges();
 }
 
-void CounterPlan::add_edges(const Function& function, const CopyGraph& graph) {
+void CounterPlan::add_edges(const Function& function, const CopyGraph& graph, bool has_contexts) {
   const auto per_context = [&](int node) {
-    return function.blocks[graph.nodes[node].block].loop == no_index;
+    return has_contexts && function.blocks[graph.nodes[node].block].loop == no_index;
   };
   for (int node = 0; node < std::ssize(graph.nodes); ++node) {
     edges_.push_back(

@@ -47,7 +47,7 @@ class CounterPlan {
     std::optional<Counter> counter;
   };
 
-  void add_edges(const Function& function, const CopyGraph& graph);
+  void add_edges(const Function& function, const CopyGraph& graph, bool has_contexts);
   void choose_counters(CounterLayout& layout);
   void order_tree_edges();
 

@@ -16,6 +16,19 @@ using RowId = int;
 // An empty function that the loader calls for debuggers whenever libraries change. Rafter keeps a trap in it.
 inline constexpr std::string_view loader_hook_symbol = "_dl_debug_state";
 
+inline constexpr size_t most_copied_instructions = 400'000;  // bounds Rafter's memory
+
+// Why code is not counted, in either mode.
+inline constexpr const char* too_much_code_reason = "the program has more hot code than Rafter copies";
+inline constexpr const char* no_counters_reason =
+    "a thread could not be given counters in System V shared memory";
+inline constexpr const char* filtered_calls_reason =
+    "it filters its system calls, and one of Rafter's might have killed it";
+inline constexpr const char* no_room_reason = "no executable memory could be mapped near it";
+inline constexpr const char* out_of_reach_reason = "its data lies too far from any free place for its copy";
+inline constexpr const char* changed_code_reason = "its code in memory differs from its file";
+inline constexpr const char* unwritable_reason = "the system does not let its code be changed";
+
 struct FunctionToCount {
   const Function* function = nullptr;
   // The row of each instruction, or no_index for the row whose loop called the function.
@@ -33,8 +46,6 @@ struct CountRequest {
   // The rows whose callees are counted apart, and the row that takes the callees of all others.
   std::vector<RowId> calling_rows;
   RowId other_callers_row = 0;
-  // The code runs untouched until then. Threads that are inside a function carry on in its copy.
-  double start_after_seconds = 0;
 };
 
 struct FunctionCounts {

@@ -10,9 +10,9 @@ void PatchedModule::install(const ProcessMemory& memory, Copies& copies) {
   std::vector<bool> used(states_.size());
   for (const Member& member : copy_->members()) {
     if (!x86::ModuleCopy::can_reach(member, code_address)) {
-      copies.note_failure(member.id, "its data lies too far from any free place for its copy");
+      copies.note_failure(member.id, out_of_reach_reason);
     } else if (!std::ranges::all_of(member.copy.patches.ranges, is_as_in_file)) {
-      copies.note_failure(member.id, "its code in memory differs from its file");
+      copies.note_failure(member.id, changed_code_reason);
     } else {
       used[index_of(member)] = true;
     }
@@ -20,7 +20,7 @@ void PatchedModule::install(const ProcessMemory& memory, Copies& copies) {
 
   const x86::ModuleCopy::Linked linked = copy_->link(code_address, used);
   const bool is_written = memory.write(code_.begin, linked.code);
-  const auto apply = [&](const x86::ModuleCopy::Patch& patch) {
+  const auto apply = [&](const x86::Patch& patch) {
     return memory.write(patch.address + loaded_.bias, patch.bytes);
   };
   for (const Member& member : copy_->members()) {
@@ -28,7 +28,7 @@ void PatchedModule::install(const ProcessMemory& memory, Copies& copies) {
     if (!used[index]) continue;
     states_[index].is_patched = is_written && std::ranges::all_of(linked.patches[index], apply);
     if (states_[index].is_patched) continue;
-    copies.note_failure(member.id, "the system does not let its code be changed");
+    copies.note_failure(member.id, unwritable_reason);
     restore(member, memory);
   }
 }

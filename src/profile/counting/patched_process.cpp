@@ -1,94 +1,44 @@
 #include "profile/counting/patched_process.hpp"
 
-#include <sys/mman.h>
-#include <sys/syscall.h>
-
-#include "profile/counting/code_placement.hpp"
 #include "profile/x86/thread_registers.hpp"
 
 namespace rafter::profile {
-namespace {
 
-std::set<LoadedModule> loaded_modules(pid_t thread, ModuleSet& modules) {
-  std::set<LoadedModule> loaded;
-  for (const Mapping& mapping : read_mappings(thread)) {
-    if (const auto module = module_of(mapping, modules)) loaded.insert(*module);
+void PatchedProcess::start(pid_t thread) {
+  const std::set<LoadedModule> loaded = loaded_modules(thread, modules_);
+  if (x86::runs_64_bit_code(thread)) foothold_.find_way_to_call(loaded);
+  for (const auto& [module, bias] : loaded) {
+    const auto hook = module->symbols().address_of(loader_hook_symbol);
+    if (hook && ProcessMemory(thread).write(*hook + bias, std::array{x86::trap_opcode}))
+      loader_hook_address_ = *hook + bias;
   }
-  return loaded;
-}
-
-}  // namespace
-
-void PatchedProcess::prepare(pid_t thread) {
-  if (!x86::runs_64_bit_code(thread)) return;
-  for (const auto& [module, bias] : loaded_modules(thread, modules_)) {
-    if (module->path() == Module::vdso_path) {
-      if (const auto address = x86::find_system_call_instruction(module->image()))
-        system_call_address_ = *address + bias;
-    } else if (const auto hook = module->symbols().address_of(loader_hook_symbol)) {
-      if (ProcessMemory(thread).write(*hook + bias, std::array{x86::trap_opcode}))
-        loader_hook_address_ = *hook + bias;
-    }
-  }
+  add_thread(thread);
+  follow_loader(thread);
 }
 
 std::unique_ptr<PatchedProcess> PatchedProcess::forked() const {
   auto child = std::make_unique<PatchedProcess>(copies_, tracer_, modules_);
-  child->system_call_address_ = system_call_address_;
+  child->foothold_.inherit(foothold_);
   child->loader_hook_address_ = loader_hook_address_;
   child->failure_ = failure_;
-  child->is_counting_ = is_counting_;
   child->patched_ = patched_;
   return child;
 }
 
-int64_t PatchedProcess::system_call(pid_t thread, long number, const std::array<uint64_t, 6>& arguments) {
-  return system_call_address_
-             ? x86::make_system_call(tracer_, thread, *system_call_address_, number, arguments)
-             : -ENOSYS;
-}
-
 void PatchedProcess::add_thread(pid_t thread) {
-  std::unique_ptr<CounterBlock>& counters = threads_[thread].counters;
-  if (!spare_counters_.empty()) {
-    counters = std::move(spare_counters_.back());
-    spare_counters_.pop_back();
-  } else if (auto fresh = CounterBlock::create(copies_.counter_totals())) {
-    const int64_t address = system_call(thread, SYS_shmat, {static_cast<uint64_t>(fresh->id())});
-    fresh->address_in_program = address;
-    if (address > 0) counters = std::move(fresh);
-  }
-  if (counters) {
-    counters->reset_context();
-    return x86::write_counter_base(thread, counters->address_in_program);
-  }
+  threads_[thread] = {};
+  if (foothold_.give_counters(thread, thread)) return;
   // It goes on with its parent's counters, which is harmless but loses counts.
-  failure_ = "a thread could not be given counters in System V shared memory";
+  failure_ = foothold_.is_refused() ? filtered_calls_reason : no_counters_reason;
   for (const PatchedModule& module : patched_) fail(*copies_.of(module.loaded().module), *failure_);
 }
 
 void PatchedProcess::remove_thread(pid_t thread) {
-  auto removed = threads_.extract(thread);
-  if (removed && removed.mapped().counters) spare_counters_.push_back(std::move(removed.mapped().counters));
-}
-
-void PatchedProcess::start_counting(pid_t thread) {
-  is_counting_ = true;
-  follow_loader(thread);
-}
-
-void PatchedProcess::start_counting() {
-  if (is_counting_) return;
-  hold_all_threads();
-  for (const auto& [thread, state] : threads_) {
-    const Tracer::Thread& traced = tracer_.threads().at(thread);
-    if (!traced.is_stopped || !traced.can_make_calls) continue;
-    return start_counting(thread);
-  }
+  threads_.erase(thread);
+  foothold_.remove_thread(thread);
 }
 
 void PatchedProcess::follow_loader(pid_t thread) {
-  if (!is_counting_) return;
   std::set<LoadedModule> unpatched = loaded_modules(thread, modules_);
   std::erase_if(patched_, [&](const PatchedModule& module) {
     if (unpatched.erase(module.loaded()) != 0) return false;
@@ -97,7 +47,7 @@ void PatchedProcess::follow_loader(pid_t thread) {
         module.loaded().bias + module.loaded().module->image().code_sections().front().range.begin;
     const std::vector<Mapping> mappings = read_mappings(thread);
     if (find_containing(mappings, code, &Mapping::range)) return false;
-    system_call(thread, SYS_munmap, {module.code().begin, module.code().size()});
+    foothold_.unmap_code(thread, module.code());
     return true;
   });
   for (const LoadedModule loaded : unpatched) {
@@ -108,31 +58,11 @@ void PatchedProcess::follow_loader(pid_t thread) {
 void PatchedProcess::patch(pid_t thread, LoadedModule loaded, const x86::ModuleCopy& copy) {
   if (failure_) return fail(copy, *failure_);
   hold_all_threads();
-  const auto code = map_code_near(thread, loaded, copy.bytes() + x86::system_call_instruction.size());
-  if (!code) return fail(copy, "no executable memory could be mapped near it");
-  // The instruction that Rafter borrows for its own system calls may be about to be patched over.
-  const uint64_t spare = code->begin + copy.bytes();
-  if (loaded.module->path() == Module::vdso_path &&
-      ProcessMemory(thread).write(spare, x86::system_call_instruction)) {
-    system_call_address_ = spare;
-  }
+  const auto code = foothold_.map_code_near(thread, loaded, copy.bytes());
+  if (!code) return fail(copy, no_room_reason);
   PatchedModule& module = patched_.emplace_back(copy, loaded, *code);
   module.install(ProcessMemory(thread), copies_);
   move_threads([&](uint64_t pc) { return module.pc_after_install(pc); });
-}
-
-std::optional<AddressRange> PatchedProcess::map_code_near(pid_t thread, LoadedModule loaded, uint64_t bytes) {
-  const uint64_t page = getpagesize();
-  bytes = (bytes + page - 1) / page * page;
-  const AddressRange module = loaded.module->image().loaded_range();
-  const auto address =
-      free_place_near({module.begin + loaded.bias, module.end + loaded.bias}, bytes, read_mappings(thread));
-  constexpr uint64_t flags = MAP_PRIVATE | MAP_ANONYMOUS | MAP_FIXED_NOREPLACE;
-  if (!address || system_call(thread, SYS_mmap, {*address, bytes, PROT_READ | PROT_EXEC, flags, ~0ULL}) !=
-                      static_cast<int64_t>(*address)) {
-    return std::nullopt;
-  }
-  return AddressRange{*address, *address + bytes};
 }
 
 bool PatchedProcess::handle_trap(pid_t thread) {

@@ -6,7 +6,7 @@
 #include <optional>
 #include <vector>
 
-#include "profile/counting/counter_block.hpp"
+#include "profile/counting/foothold.hpp"
 #include "profile/counting/patched_module.hpp"
 #include "profile/process/sampler.hpp"
 
@@ -17,20 +17,19 @@ namespace rafter::profile {
 class PatchedProcess {
  public:
   PatchedProcess(Copies& copies, Tracer& tracer, ModuleSet& modules)
-      : copies_(copies), tracer_(tracer), modules_(modules) {}
+      : copies_(copies),
+        tracer_(tracer),
+        modules_(modules),
+        foothold_(tracer, copies.counter_totals(), copies.counter_totals().size()) {}
 
-  // For a program at its first instruction.
-  void prepare(pid_t thread);
+  // For a program at its first instruction. Patches the modules that are loaded, now and whenever the loader
+  // changes them.
+  void start(pid_t thread);
   // The state of a child that has a copy of this memory.
   std::unique_ptr<PatchedProcess> forked() const;
 
   void add_thread(pid_t thread);
   void remove_thread(pid_t thread);
-
-  // Patches the modules that are loaded, now and whenever the loader changes them.
-  void start_counting(pid_t thread);
-  // The same from outside, at any moment.
-  void start_counting();
 
   // True if the trap was Rafter's.
   bool handle_trap(pid_t thread);
@@ -40,14 +39,11 @@ class PatchedProcess {
 
  private:
   struct Thread {
-    std::unique_ptr<CounterBlock> counters;
     std::map<uint64_t, uint64_t> faulted_at;  // from the original's address to the copy's
   };
 
-  int64_t system_call(pid_t thread, long number, const std::array<uint64_t, 6>& arguments);
   void follow_loader(pid_t thread);
   void patch(pid_t thread, LoadedModule loaded, const x86::ModuleCopy& copy);
-  std::optional<AddressRange> map_code_near(pid_t thread, LoadedModule loaded, uint64_t bytes);
   void give_up(pid_t thread, PatchedModule& module, const PatchedModule::Member& member,
                const std::string& reason);
   void fail(const x86::ModuleCopy& copy, const std::string& reason);
@@ -58,13 +54,11 @@ class PatchedProcess {
   Copies& copies_;
   Tracer& tracer_;
   ModuleSet& modules_;
-  std::optional<uint64_t> system_call_address_;
+  Foothold foothold_;
   std::optional<uint64_t> loader_hook_address_;
   std::optional<std::string> failure_;  // why nothing more can be counted here
-  bool is_counting_ = false;
   std::list<PatchedModule> patched_;
   std::map<pid_t, Thread> threads_;
-  std::vector<std::unique_ptr<CounterBlock>> spare_counters_;
 };
 
 }  // namespace rafter::profile

@@ -51,9 +51,13 @@ std::optional<StoppedThread> read_stopped_thread(pid_t thread) {
   return StoppedThread{{.pc = std::stoull(text->substr(last), nullptr, 16)}, !text->starts_with("-1")};
 }
 
-void restart_interrupted_call(pid_t /*thread*/) {}
+std::optional<SystemCall> read_system_call(pid_t /*thread*/) { return std::nullopt; }
+
+void write_system_call(pid_t /*thread*/, const SystemCall& /*call*/) {}
 
 std::unique_ptr<FunctionDecoder> decoder_for(Module& module) { return std::make_unique<ExtentsOnly>(module); }
+
+Work fixed_work_of(const Function& /*function*/, int /*instruction*/) { return {}; }
 
 std::vector<UnsteadyExit> find_unsteady_exits(const Function& /*function*/,
                                               const FunctionAt& /*function_at*/) {

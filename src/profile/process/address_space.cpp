@@ -5,6 +5,7 @@
 #include <sstream>
 
 #include "base/files.hpp"
+#include "profile/process/process_table.hpp"
 
 namespace rafter::profile {
 
@@ -20,14 +21,34 @@ std::vector<Mapping> read_mappings(pid_t thread) {
         mapping.file_offset >> device >> inode >> std::ws;
     std::getline(fields, mapping.path);
     mapping.is_executable = permissions.find('x') != std::string::npos;
+    // A program that was built anew while it ran is still there under this name.
+    if (mapping.is_executable && mapping.path.ends_with(" (deleted)") &&
+        mapping.path == executable_of(thread))
+      mapping.readable_path = fmt::format("/proc/{}/exe", thread);
   }
   return mappings;
 }
 
 std::optional<LoadedModule> module_of(const Mapping& mapping, ModuleSet& modules) {
-  Module* module = mapping.is_executable ? modules.open(mapping.path) : nullptr;
+  Module* module = mapping.is_executable ? modules.open(mapping.path, mapping.readable_path) : nullptr;
   const auto bias = module ? module->image().load_bias(mapping.range, mapping.file_offset) : std::nullopt;
   return bias ? std::optional(LoadedModule{module, *bias}) : std::nullopt;
+}
+
+std::set<LoadedModule> loaded_modules(pid_t thread, ModuleSet& modules) {
+  std::set<LoadedModule> loaded;
+  for (const Mapping& mapping : read_mappings(thread)) {
+    if (const auto module = module_of(mapping, modules)) loaded.insert(*module);
+  }
+  return loaded;
+}
+
+AddressSpace AddressSpace::of(pid_t thread, ModuleSet& modules) {
+  AddressSpace space(modules);
+  for (Mapping& mapping : read_mappings(thread)) {
+    if (mapping.is_executable) space.add(std::move(mapping));
+  }
+  return space;
 }
 
 void AddressSpace::add(Mapping mapping) {
@@ -47,7 +68,11 @@ CodeAddress AddressSpace::resolve(uint64_t pc) {
   Region* region = region_at(pc);
   if (!region) return {};
   if (!std::exchange(region->is_opened, true)) region->loaded = module_of(region->mapping, *modules_);
-  return region->loaded ? CodeAddress{region->loaded->module, pc - region->loaded->bias} : CodeAddress{};
+  if (region->loaded) return {region->loaded->module, pc - region->loaded->bias};
+  const std::string& path = region->mapping.path;
+  const bool is_generated = !path.starts_with('/') || path.starts_with("//anon") ||
+                            path.starts_with("/memfd:") || path.starts_with("/dev/zero");
+  return {nullptr, is_generated ? pc : 0};
 }
 
 AddressSpace::Region* AddressSpace::region_at(uint64_t pc) {

@@ -7,6 +7,7 @@
 #include <string>
 #include <vector>
 
+#include <set>
 #include "profile/binary/module.hpp"
 
 namespace rafter::profile {
@@ -16,6 +17,7 @@ struct Mapping {
   uint64_t file_offset = 0;
   std::string path;
   bool is_executable = true;
+  std::string readable_path;  // where `path` no longer leads to the file
 };
 
 // Sorted by address; empty if the thread is gone.
@@ -30,14 +32,20 @@ struct LoadedModule {
 
 std::optional<LoadedModule> module_of(const Mapping& mapping, ModuleSet& modules);
 
+std::set<LoadedModule> loaded_modules(pid_t thread, ModuleSet& modules);
+
 // The code that one process has mapped.
 class AddressSpace {
  public:
   explicit AddressSpace(ModuleSet& modules) : modules_(&modules) {}
 
+  // As a thread has it now.
+  static AddressSpace of(pid_t thread, ModuleSet& modules);
+
   // Takes the place of whatever it overlaps.
   void add(Mapping mapping);
   bool knows(uint64_t pc) { return region_at(pc) != nullptr; }
+  // Generated code has no module and keeps its address. Other code that cannot be read has neither.
   CodeAddress resolve(uint64_t pc);
 
  private:

@@ -3,16 +3,25 @@
 #include <sys/mman.h>
 #include <sys/syscall.h>
 
+#include <sys/ioctl.h>
 #include <algorithm>
 #include <bit>
 #include <cstring>
 
 namespace rafter::profile {
 
+namespace {
+
+FileDescriptor open_event(perf_event_attr attributes, pid_t thread, int cpu) {
+  return FileDescriptor(
+      static_cast<int>(syscall(SYS_perf_event_open, &attributes, thread, cpu, -1, PERF_FLAG_FD_CLOEXEC)));
+}
+
+}  // namespace
+
 std::unique_ptr<PerfRing> PerfRing::open(perf_event_attr attributes, pid_t process, int cpu,
                                          size_t most_bytes) {
-  FileDescriptor event(
-      static_cast<int>(syscall(SYS_perf_event_open, &attributes, process, cpu, -1, PERF_FLAG_FD_CLOEXEC)));
+  FileDescriptor event = open_event(attributes, process, cpu);
   const size_t page = getpagesize();
   constexpr size_t fewest_bytes = 32 << 10;
   for (size_t bytes = std::bit_floor(std::max({most_bytes, fewest_bytes, page}));
@@ -30,6 +39,11 @@ PerfRing::PerfRing(FileDescriptor event, void* mapping, size_t data_bytes)
       data_(static_cast<const uint8_t*>(mapping) + getpagesize(), data_bytes) {}
 
 PerfRing::~PerfRing() { munmap(control_, getpagesize() + data_.size()); }
+
+bool PerfRing::add_event(perf_event_attr attributes, pid_t thread, int cpu) {
+  const FileDescriptor& event = further_events_.emplace_back(open_event(attributes, thread, cpu));
+  return event && ioctl(event.get(), PERF_EVENT_IOC_SET_OUTPUT, event_.get()) == 0;
+}
 
 std::span<const uint8_t> PerfRing::front() {
   if (!front_.empty() || control_->data_tail == __atomic_load_n(&control_->data_head, __ATOMIC_ACQUIRE))

@@ -22,6 +22,9 @@ class PerfRing {
   PerfRing& operator=(const PerfRing&) = delete;
   ~PerfRing();
 
+  // Has a further event on the same CPU write here too. False, with errno set, on failure.
+  bool add_event(perf_event_attr attributes, pid_t thread, int cpu);
+
   // The oldest record, header included; empty if there is none. Valid until `pop`.
   std::span<const uint8_t> front();
   void pop();
@@ -30,6 +33,7 @@ class PerfRing {
   PerfRing(FileDescriptor event, void* mapping, size_t data_bytes);
 
   FileDescriptor event_;
+  std::vector<FileDescriptor> further_events_;
   perf_event_mmap_page* control_;
   std::span<const uint8_t> data_;
   std::span<const uint8_t> front_;

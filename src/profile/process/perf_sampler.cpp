@@ -6,6 +6,7 @@
 
 #include "base/timing.hpp"
 #include "profile/process/perf_ring.hpp"
+#include "profile/process/process_table.hpp"
 #include "profile/process/sampler.hpp"
 
 namespace rafter::profile {
@@ -50,7 +51,7 @@ Stamp stamp_of(std::span<const uint8_t> record) {
 // Each CPU keeps a slightly different time, so that now and then two are sampled at the same moment.
 double period_seconds_on(uint32_t cpu, double hertz) { return (1 + 0.01 * (cpu % 7)) / hertz; }
 
-perf_event_attr attributes_for(SamplerSettings settings, int cpu) {
+perf_event_attr attributes_for(SamplerSettings settings, int cpu, bool is_running) {
   perf_event_attr attributes{
       .type = PERF_TYPE_SOFTWARE, .size = sizeof attributes, .config = PERF_COUNT_SW_CPU_CLOCK};
   attributes.sample_period = static_cast<uint64_t>(1e9 * period_seconds_on(cpu, settings.hertz));
@@ -60,7 +61,8 @@ perf_event_attr attributes_for(SamplerSettings settings, int cpu) {
     attributes.sample_regs_user = isa::perf_register_mask();
     attributes.sample_stack_user = settings.stack_bytes;
   }
-  attributes.disabled = attributes.enable_on_exec = attributes.inherit = 1;
+  attributes.disabled = attributes.enable_on_exec = !is_running;
+  attributes.inherit = 1;
   attributes.exclude_kernel = attributes.exclude_hv = 1;
   attributes.mmap = attributes.comm = attributes.comm_exec = attributes.task = attributes.sample_id_all = 1;
   attributes.use_clockid = 1;
@@ -73,6 +75,14 @@ class PerfSampler : public Sampler {
   PerfSampler(std::vector<std::unique_ptr<PerfRing>> rings, double hertz, ModuleSet& modules,
               SampleSink& sink)
       : rings_(std::move(rings)), hertz_(hertz), modules_(modules), sink_(sink) {}
+
+  // The kernel tells only of what is mapped from now on.
+  void add_running(pid_t id, const std::vector<pid_t>& threads) {
+    processes_.insert_or_assign(
+        id, Process{AddressSpace::of(threads.front(), modules_), static_cast<int>(threads.size())});
+  }
+
+  double period_seconds() const override { return 1 / hertz_; }
 
   double tick() override {
     flush();
@@ -159,6 +169,7 @@ class PerfSampler : public Sampler {
       const auto stack = reader.bytes(reader.next<uint64_t>());
       sample.stack = stack.first(std::min<size_t>(stack.size(), reader.next<uint64_t>()));
     }
+    sample.process = static_cast<pid_t>(stamp.process);
     sink_.add(sample, process(stamp.process).space);
   }
 
@@ -169,23 +180,46 @@ class PerfSampler : public Sampler {
   std::unordered_map<uint32_t, Process> processes_;
 };
 
+// Each thread that exists needs an event of its own. Those that it starts inherit it.
+std::unique_ptr<PerfRing> ring_for(const std::vector<pid_t>& threads, const perf_event_attr& attributes,
+                                   int cpu, size_t bytes) {
+  std::unique_ptr<PerfRing> ring;
+  for (const pid_t thread : threads) {
+    const bool is_added = ring ? ring->add_event(attributes, thread, cpu)
+                               : (ring = PerfRing::open(attributes, thread, cpu, bytes)) != nullptr;
+    if (!is_added && errno != ESRCH) return nullptr;
+  }
+  return ring;
+}
+
+void allow_many_open_files() {
+  rlimit files{};
+  getrlimit(RLIMIT_NOFILE, &files);
+  files.rlim_cur = files.rlim_max;
+  setrlimit(RLIMIT_NOFILE, &files);
+}
+
 }  // namespace
 
-std::unique_ptr<Sampler> try_perf_sampler(pid_t process, SamplerSettings settings, ModuleSet& modules,
-                                          SampleSink& sink) {
+std::unique_ptr<Sampler> try_perf_sampler(pid_t process, bool is_running, SamplerSettings settings,
+                                          ModuleSet& modules, SampleSink& sink) {
+  const std::vector<pid_t> threads = threads_of(process);
+  if (is_running) allow_many_open_files();
   // An event that children inherit needs a buffer for each CPU. Any user may lock 512 KiB for each.
   const int cpus = static_cast<int>(sysconf(_SC_NPROCESSORS_CONF));
   const size_t ring_bytes = std::min<size_t>(512 << 10, (32 << 20) / cpus);
   std::vector<std::unique_ptr<PerfRing>> rings;
   for (int cpu = 0; cpu < cpus; ++cpu) {
-    if (auto ring = PerfRing::open(attributes_for(settings, cpu), process, cpu, ring_bytes)) {
+    if (auto ring = ring_for(threads, attributes_for(settings, cpu, is_running), cpu, ring_bytes)) {
       rings.push_back(std::move(ring));
     } else if (errno != ENODEV) {  // the CPU is offline
       return nullptr;
     }
   }
   if (rings.empty()) return nullptr;
-  return std::make_unique<PerfSampler>(std::move(rings), settings.hertz, modules, sink);
+  auto sampler = std::make_unique<PerfSampler>(std::move(rings), settings.hertz, modules, sink);
+  if (is_running) sampler->add_running(process, threads);
+  return sampler;
 }
 
 }  // namespace rafter::profile

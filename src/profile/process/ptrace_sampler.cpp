@@ -3,11 +3,11 @@
 #include <fmt/core.h>
 
 #include <random>
-#include <sstream>
 
 #include "base/files.hpp"
 #include "base/timing.hpp"
 #include "profile/process/process_memory.hpp"
+#include "profile/process/process_table.hpp"
 #include "profile/process/sampler.hpp"
 
 namespace rafter::profile {
@@ -20,13 +20,8 @@ struct ThreadStatus {
 };
 
 ThreadStatus read_status(pid_t process, pid_t thread) {
-  const std::string text = try_read_file(fmt::format("/proc/{}/task/{}/stat", process, thread)).value_or("");
-  // The fields of proc(5) from the third on; the second is a name that may hold anything.
-  std::istringstream words(text.substr(text.rfind(')') + 1));
-  const std::vector<std::string> fields(std::istream_iterator<std::string>(words), {});
-  const auto field = [&](size_t number) { return number - 3 < fields.size() ? fields[number - 3] : "0"; };
-  return {field(3) == "R", std::stoull(field(10)) + std::stoull(field(12)),
-          static_cast<uint32_t>(std::stoul(field(39)))};
+  const TaskStat stat(process, thread);
+  return {stat.state() == 'R', stat.field(10) + stat.field(12), static_cast<uint32_t>(stat.field(39))};
 }
 
 std::optional<double> read_cpu_seconds(pid_t process, pid_t thread) {
@@ -42,13 +37,20 @@ class PtraceSampler : public Sampler {
         period_seconds_(1 / settings.hertz),
         stack_(settings.stack_bytes),
         modules_(modules),
-        sink_(sink) {}
+        sink_(sink) {
+    // A process that was running already has used time that is not the profile's.
+    for (const auto& [thread, state] : tracer.threads())
+      threads_[thread].cpu_seconds = read_cpu_seconds(state.process, thread).value_or(0);
+  }
+
+  double period_seconds() const override { return period_seconds_; }
 
   double tick() override {
     const double now = now_seconds();
     if (now < due_seconds_) return due_seconds_ - now;
     for (const auto& [thread, state] : tracer_.threads()) {
-      if (state.is_stopped || state.is_interrupted || state.is_in_kernel) continue;
+      if (state.is_stopped || state.is_interrupted || state.is_in_kernel || state.calls.is_in_call())
+        continue;
       // A sleeping thread is left asleep: it uses no time, and its system call would notice.
       const ThreadStatus status = read_status(state.process, thread);
       if (!status.is_running) continue;
@@ -79,7 +81,7 @@ class PtraceSampler : public Sampler {
         std::exchange(seen.page_faults, seen.status.page_faults) != seen.status.page_faults;
     if (stopped->in_system_call || (stopped->maybe_after_fault && has_faulted) || seconds <= 0) return;
 
-    Sample sample{thread, seen.status.cpu, now_seconds(), seconds, stopped->registers};
+    Sample sample{thread, seen.status.cpu, now_seconds(), seconds, stopped->registers, {}, process};
     if (const auto stack = isa::stack_registers(); stack && !stack_.empty()) {
       sample.stack = ProcessMemory(thread).read(sample.registers.general[stack->stack_pointer], stack_);
     }
@@ -103,10 +105,7 @@ class PtraceSampler : public Sampler {
     Process& process = processes_.try_emplace(id, Process{AddressSpace(modules_)}).first->second;
     if (!process.space.knows(sample.registers.pc) ||
         sample.time_seconds - process.read_seconds > stale_after_seconds) {
-      process = {AddressSpace(modules_), sample.time_seconds};
-      for (Mapping& mapping : read_mappings(sample.thread)) {
-        if (mapping.is_executable) process.space.add(std::move(mapping));
-      }
+      process = {AddressSpace::of(sample.thread, modules_), sample.time_seconds};
     }
     return process.space;
   }

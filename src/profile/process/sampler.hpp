@@ -17,6 +17,7 @@ struct Sample {
   double seconds = 0;  // of the thread's time that it stands for
   Registers registers;
   std::span<const uint8_t> stack;  // from the stack pointer up
+  pid_t process = 0;
 };
 
 class SampleSink {
@@ -36,12 +37,15 @@ class Sampler : public TraceObserver {
   virtual double tick() = 0;
   // Hands over every sample taken so far.
   virtual void flush() {}
+
+  // Between one thread's samples.
+  virtual double period_seconds() const = 0;
 };
 
-// Samples the process and its descendants from its next exec on. Null, with errno set, where that is
-// forbidden.
-std::unique_ptr<Sampler> try_perf_sampler(pid_t process, SamplerSettings settings, ModuleSet& modules,
-                                          SampleSink& sink);
+// Samples the process and its future descendants: from now on if it `is_running`, else from its next exec.
+// Null, with errno set, where that is forbidden.
+std::unique_ptr<Sampler> try_perf_sampler(pid_t process, bool is_running, SamplerSettings settings,
+                                          ModuleSet& modules, SampleSink& sink);
 
 std::unique_ptr<Sampler> make_ptrace_sampler(Tracer& tracer, SamplerSettings settings, ModuleSet& modules,
                                              SampleSink& sink);

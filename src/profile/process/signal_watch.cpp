@@ -4,6 +4,7 @@
 #include <sys/signalfd.h>
 
 #include <algorithm>
+#include <array>
 #include <cerrno>
 #include <cmath>
 #include <system_error>
@@ -11,14 +12,23 @@
 
 namespace rafter::profile {
 
+namespace {
+
+void add_unless_ignored(sigset_t& signals, int number) {
+  struct sigaction action{};
+  sigaction(number, nullptr, &action);
+  if (action.sa_handler != SIG_IGN) sigaddset(&signals, number);
+}
+
+}  // namespace
+
 sigset_t forwarded_signals() {
   sigset_t signals;
   sigemptyset(&signals);
-  for (const int number : {SIGINT, SIGTERM, SIGHUP, SIGQUIT, SIGUSR1, SIGUSR2}) {
-    struct sigaction action{};
-    sigaction(number, nullptr, &action);
-    if (action.sa_handler != SIG_IGN) sigaddset(&signals, number);
-  }
+  for (const int number : {SIGINT, SIGTERM, SIGHUP, SIGQUIT, SIGABRT, SIGUSR1, SIGUSR2, SIGALRM, SIGXCPU,
+                           SIGURG, SIGWINCH, SIGPWR})
+    add_unless_ignored(signals, number);
+  for (int number = SIGRTMIN; number <= SIGRTMAX; ++number) add_unless_ignored(signals, number);
   return signals;
 }
 
@@ -28,7 +38,7 @@ SignalWatch::SignalWatch() {
   sigaction(SIGCHLD, &by_default, &original_child_action_);
 
   sigset_t watched = forwarded_signals();
-  sigaddset(&watched, SIGCHLD);
+  for (const int number : {SIGCHLD, SIGCONT, SIGTSTP, SIGTTIN, SIGTTOU}) add_unless_ignored(watched, number);
   sigaddset(&watched, abandoned_signal);
   pthread_sigmask(SIG_BLOCK, &watched, &original_mask_);
   signals_ = FileDescriptor(signalfd(-1, &watched, SFD_NONBLOCK | SFD_CLOEXEC));
@@ -36,7 +46,7 @@ SignalWatch::SignalWatch() {
 }
 
 SignalWatch::~SignalWatch() {
-  forward_to(std::nullopt);
+  take();
   restore_original_state();
 }
 
@@ -48,15 +58,18 @@ void SignalWatch::wait(double seconds) const {
   ppoll(&watched, 1, &limit, nullptr);
 }
 
-void SignalWatch::forward_to(std::optional<pid_t> program) {
+std::vector<SignalWatch::Arrival> SignalWatch::take() {
+  constexpr std::array endings{SIGINT, SIGTERM, SIGHUP, SIGQUIT, abandoned_signal};
+  constexpr std::array terminals{SIGINT, SIGQUIT, SIGTSTP, SIGTTIN, SIGTTOU, SIGWINCH};
+  std::vector<Arrival> arrivals;
   signalfd_siginfo arrived{};
   while (read(signals_.get(), &arrived, sizeof arrived) == sizeof arrived) {
     const auto number = static_cast<int>(arrived.ssi_signo);
     if (number == SIGCHLD) continue;
-    if (!interruption_ && number != SIGUSR1 && number != SIGUSR2) interruption_ = number;
-    const bool from_keyboard = arrived.ssi_code == SI_KERNEL && (number == SIGINT || number == SIGQUIT);
-    if (program && !from_keyboard) kill(*program, number == abandoned_signal ? SIGKILL : number);
+    if (!interruption_ && std::ranges::count(endings, number) != 0) interruption_ = number;
+    arrivals.push_back({number, arrived.ssi_code == SI_KERNEL && std::ranges::count(terminals, number) != 0});
   }
+  return arrivals;
 }
 
 void SignalWatch::restore_original_state() const {

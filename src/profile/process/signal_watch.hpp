@@ -4,15 +4,18 @@
 
 #include <csignal>
 #include <optional>
+#include <vector>
 
 #include "base/file_descriptor.hpp"
 
 namespace rafter::profile {
 
-// The signals that Rafter passes on to a program, without those that it was started to ignore.
+// The signals that Rafter passes on to a program, job control aside, without those that it was started to
+// ignore.
 sigset_t forwarded_signals();
 
-// While it exists, signals that would end Rafter go to the program instead, so that there still is a report.
+// While it exists, signals that would end or stop Rafter are kept for it to read, so that they can go to the
+// program and there still is a report.
 class SignalWatch {
  public:
   SignalWatch();
@@ -22,9 +25,14 @@ class SignalWatch {
 
   // Returns when a signal arrives, a child changes state, or the time is up.
   void wait(double seconds) const;
-  // Passes on those that the terminal has not already sent to the program itself.
-  void forward_to(std::optional<pid_t> program);
-  // The first signal that asked Rafter to end, among those that `forward_to` has seen.
+
+  struct Arrival {
+    int number = 0;
+    bool is_from_terminal = false;  // which sends it to the program too
+  };
+  std::vector<Arrival> take();
+
+  // The first signal that asked Rafter to end, among those taken.
   std::optional<int> interruption() const { return interruption_; }
 
   // For a child between fork and exec.

@@ -8,9 +8,12 @@
 #include <algorithm>
 #include <cstring>
 
+#include <thread>
 #include "base/error.hpp"
 #include "base/files.hpp"
+#include "base/timing.hpp"
 #include "profile/isa.hpp"
+#include "profile/process/process_table.hpp"
 
 namespace rafter::profile {
 namespace {
@@ -26,8 +29,13 @@ pid_t event_message(pid_t thread) {
   return static_cast<pid_t>(message);
 }
 
-[[noreturn]] void explain_refusal(int error) {
+[[noreturn]] void explain_refusal(int error, bool is_own_child) {
   const std::string scope = try_read_file("/proc/sys/kernel/yama/ptrace_scope").value_or("0");
+  if (!is_own_child && scope.starts_with('1')) {
+    throw UserError("this system lets a process be traced by its ancestors only",
+                    "have kernel.yama.ptrace_scope set to 0, or use --time-only, or start the program with "
+                    "'rafter run --delay'");
+  }
   throw UserError(
       fmt::format("ptrace is forbidden here ({})", std::strerror(error)),
       fmt::format("{}, or use --time-only, which needs only perf events",
@@ -37,20 +45,35 @@ pid_t event_message(pid_t thread) {
 
 }  // namespace
 
-Tracer::Tracer(pid_t root) : root_(root) {
-  constexpr long options = PTRACE_O_EXITKILL | PTRACE_O_TRACECLONE | PTRACE_O_TRACEFORK |
-                           PTRACE_O_TRACEVFORK | PTRACE_O_TRACEVFORKDONE | PTRACE_O_TRACEEXEC |
-                           PTRACE_O_TRACEEXIT | PTRACE_O_TRACESYSGOOD;
-  if (ptrace(PTRACE_SEIZE, root, nullptr, options) != 0) explain_refusal(errno);
-  threads_[root] = {root};
-}
+Tracer::Tracer(pid_t root, Root kind) : root_(root), root_kind_(kind) { seize_threads(); }
 
-Tracer::~Tracer() {
-  observers_.clear();
-  kill_all();
+Tracer::~Tracer() { root_kind_ == Root::started ? kill_all() : detach_all(); }
+
+void Tracer::seize_threads() {
+  const bool is_own_child = root_kind_ == Root::started;
+  const long options = PTRACE_O_TRACECLONE | PTRACE_O_TRACEFORK | PTRACE_O_TRACEVFORK |
+                       PTRACE_O_TRACEVFORKDONE | PTRACE_O_TRACEEXEC | PTRACE_O_TRACEEXIT |
+                       PTRACE_O_TRACESYSGOOD | (is_own_child ? PTRACE_O_EXITKILL : 0);
+  int error = ESRCH;
+  // Until no thread is new. One that a seized thread has started is refused, and comes as an event.
+  for (bool has_seized = true; std::exchange(has_seized, false);) {
+    for (const pid_t thread : threads_of(root_)) {
+      if (threads_.contains(thread)) continue;
+      if (ptrace(PTRACE_SEIZE, thread, nullptr, options) == 0) {
+        threads_[thread] = {root_};
+        has_seized = true;
+      } else {
+        error = errno;
+      }
+    }
+  }
+  if (!threads_.empty()) return;
+  if (!is_own_child) check_can_attach(root_, true);
+  explain_refusal(error, is_own_child);
 }
 
 std::optional<Exit> Tracer::handle_events() {
+  calling_for_rafter_ = 0;
   while (collect(WNOHANG)) continue;
   while (!events_.empty()) {
     const Event event = events_.front();
@@ -70,9 +93,15 @@ bool Tracer::collect(int options) {
   const int status = event.exit.wait_status;
   if (const auto known = threads_.find(event.thread); known != threads_.end()) {
     Thread& state = known->second;
+    if (WIFSTOPPED(status) && WSTOPSIG(status) == system_call_stop && event.thread != calling_for_rafter_) {
+      pass_call_stop(event.thread, state, options == WNOHANG && !is_detaching_);
+      return true;
+    }
+    if (WIFSTOPPED(status) && (event_of(status) == 0 || event_of(status) == PTRACE_EVENT_STOP))
+      state.calls.on_stop(event.thread);
     state.is_stopped = WIFSTOPPED(status) && event_of(status) != PTRACE_EVENT_EXIT;
     state.can_make_calls = event_of(status) == PTRACE_EVENT_STOP;
-    state.is_in_kernel = !state.is_stopped;
+    state.is_in_kernel = state.is_exiting = !state.is_stopped;
     if (event_of(status) == PTRACE_EVENT_STOP) state.is_suspended = WSTOPSIG(status) != SIGTRAP;
   }
   // At once, since an exec or another thread's exit may be waiting for this one to go.
@@ -84,17 +113,34 @@ bool Tracer::collect(int options) {
   return true;
 }
 
+// Observers never see these stops. A thread that may not run goes on to an ordinary one.
+void Tracer::pass_call_stop(pid_t thread, Thread& state, bool may_run) {
+  const bool needs_stop = state.calls.on_call_stop(thread);
+  // This stop has used up any interrupt that was on its way.
+  state.is_interrupted = false;
+  if (!state.calls.is_in_call() && (needs_stop || !may_run))
+    ptrace(PTRACE_INTERRUPT, thread, nullptr, nullptr);
+  ptrace(state.calls.is_watched() ? PTRACE_SYSCALL : PTRACE_CONT, thread, nullptr, 0);
+}
+
 void Tracer::handle(const Event& event) {
   const int status = event.exit.wait_status;
   for (TraceObserver* observer : observers_) observer->before_each_event();
   if (!WIFSTOPPED(status)) {
     if (event.thread == root_) root_exit_ = event.exit;
+    const auto known = threads_.find(event.thread);
+    if (known != threads_.end() && known->second.process == event.thread) {
+      for (TraceObserver* observer : observers_) observer->on_process_end(event.thread, event.exit);
+    }
     forget(event.thread);
   } else if (!threads_.contains(event.thread)) {
     unclaimed_[event.thread] = event;
   } else {
     try {
-      resume(event.thread, handle_stop(event.thread, status));
+      const int signal = handle_stop(event.thread, status);
+      if (event_of(status) == 0 || event_of(status) == PTRACE_EVENT_STOP)
+        threads_.at(event.thread).calls.before_resuming(event.thread, signal, is_detaching_);
+      resume(event.thread, signal);
     } catch (const ThreadGone&) {
       resume(event.thread, 0);  // it may have been another thread that died
     }
@@ -122,7 +168,6 @@ int Tracer::handle_stop(pid_t thread, int status) {
       if (unborn_.erase(thread) != 0) {
         for (TraceObserver* observer : observers_) observer->on_birth(thread);
       } else if (!state.is_suspended) {
-        isa::restart_interrupted_call(thread);
         for (size_t i = 0; was_interrupted && i < observers_.size(); ++i) observers_[i]->on_interrupt(thread);
       }
       return 0;
@@ -131,8 +176,6 @@ int Tracer::handle_stop(pid_t thread, int status) {
   }
   siginfo_t signal{};
   if (ptrace(PTRACE_GETSIGINFO, thread, nullptr, &signal) != 0) throw ThreadGone();
-  // A traced thread is woken even by signals that it ignores.
-  isa::restart_interrupted_call(thread);
   const bool is_ours =
       std::ranges::any_of(observers_, [&](auto* observer) { return observer->on_signal(thread, signal); });
   return is_ours ? 0 : WSTOPSIG(status);
@@ -162,6 +205,7 @@ void Tracer::handle_exec(pid_t thread) {
     if (state.process == thread && other != thread) others.push_back(other);
   }
   for (const pid_t other : others) forget(other);
+  threads_.at(thread).calls.end_watch();
   stop_before_user_code(thread);
   for (TraceObserver* observer : observers_) observer->on_exec(thread);
 }
@@ -181,7 +225,8 @@ void Tracer::resume(pid_t thread, int signal) {
   if (is_detaching_) {
     if (ptrace(PTRACE_DETACH, thread, nullptr, signal) == 0) forget(thread);
   } else {
-    ptrace(state.is_suspended ? PTRACE_LISTEN : PTRACE_CONT, thread, nullptr, signal);
+    const auto request = state.calls.is_watched() ? PTRACE_SYSCALL : PTRACE_CONT;
+    ptrace(state.is_suspended ? PTRACE_LISTEN : request, thread, nullptr, signal);
   }
 }
 
@@ -191,31 +236,47 @@ void Tracer::interrupt(pid_t thread) {
   state.is_interrupted = ptrace(PTRACE_INTERRUPT, thread, nullptr, nullptr) == 0;
 }
 
-void Tracer::hold(const std::vector<pid_t>& threads) {
+void Tracer::hold(const std::vector<pid_t>& threads, Sleepers sleepers) {
   const auto may_run = [&](pid_t thread) {
     const auto known = threads_.find(thread);
-    return known != threads_.end() && !known->second.is_stopped && !known->second.is_in_kernel;
+    return known != threads_.end() && !known->second.is_stopped && !known->second.is_in_kernel &&
+           (sleepers == Sleepers::wake || !known->second.calls.may_be_left());
   };
   const auto has_execed = [&](const Event& event) {
     return event_of(event.exit.wait_status) == PTRACE_EVENT_EXEC &&
            std::ranges::count(threads, event.thread) != 0;
   };
   for (const pid_t thread : threads) {
-    if (may_run(thread)) ptrace(PTRACE_INTERRUPT, thread, nullptr, nullptr);
+    if (const auto known = threads_.find(thread); known != threads_.end()) known->second.calls.renew_watch();
   }
-  for (;;) {
+  for (bool is_first = true;; is_first = false) {
     if (std::ranges::any_of(events_, has_execed)) throw ThreadGone();
     if (std::ranges::none_of(threads, may_run)) return;
+    for (const pid_t thread : threads) {
+      // A stop on the way into a call uses the interrupt up.
+      if (may_run(thread) && (is_first || threads_.at(thread).calls.is_in_call()))
+        ptrace(PTRACE_INTERRUPT, thread, nullptr, nullptr);
+    }
     if (!collect(0)) throw ThreadGone();
   }
+}
+
+bool Tracer::has_unannounced_child(const std::vector<pid_t>& threads) const {
+  return std::ranges::any_of(events_, [&](const Event& event) {
+    const int kind = event_of(event.exit.wait_status);
+    return (kind == PTRACE_EVENT_FORK || kind == PTRACE_EVENT_CLONE) &&
+           std::ranges::count(threads, event.thread) != 0;
+  });
 }
 
 void Tracer::run_one_system_call(pid_t thread) {
   uint64_t mask = 0, everything = ~uint64_t{0};
   if (ptrace(PTRACE_GETSIGMASK, thread, sizeof mask, &mask) != 0) throw ThreadGone();
   ptrace(PTRACE_SETSIGMASK, thread, sizeof mask, &everything);
+  calling_for_rafter_ = thread;
   run_until(thread, PTRACE_SYSCALL, system_call_stop);
   run_until(thread, PTRACE_SYSCALL, system_call_stop);
+  calling_for_rafter_ = 0;
   // Only from a stop like this does the kernel restart a call that the thread itself was in.
   stop_before_user_code(thread);
   ptrace(PTRACE_SETSIGMASK, thread, sizeof mask, &mask);
@@ -245,16 +306,22 @@ void Tracer::run_until(pid_t thread, int request, int event_and_signal) {
 }
 
 void Tracer::detach_all() {
+  observers_.clear();
   is_detaching_ = true;
   const auto is_waited_for = [](const auto& item) { return !item.second.is_in_kernel; };
+  const Stopwatch wait;
   for (handle_events(); std::ranges::any_of(threads_, is_waited_for); handle_events()) {
-    for (const auto& [thread, state] : threads_) interrupt(thread);
-    if (!collect(0)) break;
+    // Leaving in the middle of a transfer would cut it short after all.
+    constexpr double patience_seconds = 2;
+    for (const auto& [thread, state] : threads_) {
+      if (!state.calls.is_completing_transfer() || wait.seconds() > patience_seconds) interrupt(thread);
+    }
+    std::this_thread::sleep_for(std::chrono::microseconds(200));
   }
-  threads_.clear();
 }
 
 void Tracer::kill_all() {
+  observers_.clear();
   while (!threads_.empty() || !unclaimed_.empty()) {
     for (const auto& [thread, state] : threads_) kill(state.process, SIGKILL);
     for (const auto& [thread, first_stop] : unclaimed_) kill(thread, SIGKILL);

@@ -8,6 +8,7 @@
 #include <set>
 #include <vector>
 
+#include "profile/process/call_keeper.hpp"
 #include "profile/process/child.hpp"
 
 namespace rafter::profile {
@@ -17,7 +18,7 @@ struct ThreadGone : std::exception {
   const char* what() const noexcept override { return "a traced thread has died"; }
 };
 
-// The thread is stopped during each call but `on_exit`.
+// The thread is stopped during each call but `on_exit` and `on_process_end`.
 class TraceObserver {
  public:
   virtual ~TraceObserver() = default;
@@ -28,12 +29,13 @@ class TraceObserver {
   virtual void on_clone(pid_t /*parent*/, pid_t /*child*/, bool /*shares_memory*/) {}
   virtual void on_birth(pid_t /*thread*/) {}
   virtual void on_exit(pid_t /*thread*/) {}
+  virtual void on_process_end(pid_t /*process*/, const Exit& /*exit*/) {}
   virtual void on_interrupt(pid_t /*thread*/) {}
   // True if the signal was Rafter's own, and must not reach the program.
   virtual bool on_signal(pid_t /*thread*/, const siginfo_t& /*signal*/) { return false; }
 };
 
-// Follows a process and all its descendants through ptrace. They die if Rafter does.
+// Follows a process, and the descendants that it gets from then on, through ptrace.
 class Tracer {
  public:
   struct Thread {
@@ -42,11 +44,16 @@ class Tracer {
     bool is_interrupted = false;  // an interrupt is on its way
     bool is_suspended = false;    // by job control
     bool is_in_kernel = false;    // exiting, or waiting in vfork: it stops before it runs any more code
+    bool is_exiting = false;
     bool can_make_calls = false;  // stopped where `run_one_system_call` works
+    CallKeeper calls;
   };
 
+  // What was started dies with Rafter. What was attached to goes on.
+  enum class Root { started, attached };
+
   // Throws UserError where ptrace is forbidden.
-  explicit Tracer(pid_t root);
+  Tracer(pid_t root, Root kind);
   Tracer(const Tracer&) = delete;
   Tracer& operator=(const Tracer&) = delete;
   ~Tracer();
@@ -57,12 +64,18 @@ class Tracer {
   // Handles what has happened so far, without waiting. Gives the root's exit once there is one.
   std::optional<Exit> handle_events();
   void interrupt(pid_t thread);
-  // Stops the threads until the next `handle_events`. Throws ThreadGone if one of them execs meanwhile.
-  void hold(const std::vector<pid_t>& threads);
+  // Keeps the threads from running any code until the next `handle_events`. Those in a watched system call
+  // are left there, unless their registers are needed. Throws ThreadGone if one of them execs meanwhile.
+  enum class Sleepers { leave, wake };
+  void hold(const std::vector<pid_t>& threads, Sleepers sleepers = Sleepers::leave);
+
+  // True if one of them has made a child that observers have yet to hear of.
+  bool has_unannounced_child(const std::vector<pid_t>& threads) const;
+
   // Runs the thread through one system call, with no signal delivered meanwhile.
   void run_one_system_call(pid_t thread);
 
-  // For what outlives the root.
+  // For what outlives the root, or the profile. Observers hear no more after either.
   void detach_all();
   void kill_all();
 
@@ -72,7 +85,9 @@ class Tracer {
     Exit exit;
   };
 
+  void seize_threads();
   bool collect(int options);
+  void pass_call_stop(pid_t thread, Thread& state, bool may_run);
   void handle(const Event& event);
   int handle_stop(pid_t thread, int status);
   void handle_child(pid_t parent, bool is_vfork);
@@ -83,6 +98,8 @@ class Tracer {
   void stop_before_user_code(pid_t thread);
 
   pid_t root_;
+  Root root_kind_;
+  pid_t calling_for_rafter_ = 0;
   std::optional<Exit> root_exit_;
   std::map<pid_t, Thread> threads_;
   std::set<pid_t> unborn_;            // announced by their parents, and yet to stop

@@ -5,6 +5,7 @@
 
 #include "base/error.hpp"
 #include "base/timing.hpp"
+#include "profile/process/process_table.hpp"
 
 namespace rafter::profile {
 namespace {
@@ -22,15 +23,22 @@ SamplerSettings settings_for(SamplerKind kind, bool with_stacks) {
 
 }  // namespace
 
+WatchedRun::WatchedRun(const std::vector<std::string>& command, Streams streams, SignalWatch& signals)
+    : signals_(signals),
+      child_(std::in_place, command, streams, signals),
+      process_(child_->pid()),
+      relay_(std::in_place, signals, process_) {}
+
 Tracer& WatchedRun::tracer() {
-  if (!tracer_) tracer_.emplace(child_.pid());
+  if (!tracer_) tracer_.emplace(process_, child_ ? Tracer::Root::started : Tracer::Root::attached);
   return *tracer_;
 }
 
 SamplerKind WatchedRun::sample(std::optional<SamplerKind> kind, bool with_stacks, ModuleSet& modules,
                                SampleSink& sink) {
   if (kind != SamplerKind::ptrace) {
-    sampler_ = try_perf_sampler(child_.pid(), settings_for(SamplerKind::perf, with_stacks), modules, sink);
+    sampler_ =
+        try_perf_sampler(process_, !child_, settings_for(SamplerKind::perf, with_stacks), modules, sink);
     if (sampler_) return SamplerKind::perf;
     if (kind) {
       throw UserError(fmt::format("perf_event_open is forbidden here ({})", std::strerror(errno)),
@@ -41,23 +49,49 @@ SamplerKind WatchedRun::sample(std::optional<SamplerKind> kind, bool with_stacks
   return SamplerKind::ptrace;
 }
 
-RunOutcome WatchedRun::run(const std::function<void(double)>& on_tick) {
+void WatchedRun::start() {
   if (tracer_ && sampler_) tracer_->add_observer(*sampler_);
-  const Stopwatch stopwatch;
-  child_.start();
-  for (;;) {
-    signals_.forward_to(child_.pid());
-    if (on_tick) on_tick(stopwatch.seconds());
-    if (const auto exit = tracer_ ? tracer_->handle_events() : child_.try_wait()) {
-      const RunOutcome outcome{*exit, stopwatch.seconds()};
-      if (sampler_) sampler_->flush();
-      signals_.forward_to(std::nullopt);
-      child_.finish();
-      return outcome;
-    }
-    constexpr double idle_seconds = 0.1;
-    signals_.wait(sampler_ ? sampler_->tick() : idle_seconds);
+  if (tracer_ && relay_) tracer_->add_observer(*relay_);
+  if (child_) child_->start();
+}
+
+bool WatchedRun::step(double most_seconds) {
+  if (!has_ended()) {
+    if (relay_)
+      most_seconds = std::min(most_seconds, relay_->tick(tracer_ && !has_let_go_ ? &*tracer_ : nullptr));
+    if (!relay_) signals_.take();
+    if (sampler_) most_seconds = std::min(most_seconds, sampler_->tick());
+    // Taking signals has swallowed the notice of any event since the last look.
+    if (!has_ended()) signals_.wait(most_seconds);
+    if (!has_ended()) return true;
   }
+  if (sampler_) sampler_->flush();
+  signals_.take();
+  if (child_) child_->finish();
+  return false;
+}
+
+bool WatchedRun::has_ended() {
+  if (!exit_) exit_ = tracer_ ? tracer_->handle_events() : child_ ? child_->try_wait() : std::nullopt;
+  if (exit_ || child_) return exit_.has_value();
+  return tracer_ ? tracer_->threads().empty() : threads_of(process_).empty();
+}
+
+void WatchedRun::let_go() {
+  if (sampler_) sampler_->flush();
+  if (tracer_) tracer_->detach_all();
+  sampler_.reset();
+  has_let_go_ = true;
+}
+
+RunOutcome WatchedRun::run(const std::function<void(double)>& on_tick) {
+  const Stopwatch stopwatch;
+  start();
+  constexpr double idle_seconds = 0.1;
+  while (step(idle_seconds)) {
+    if (on_tick) on_tick(stopwatch.seconds());
+  }
+  return {*exit_, stopwatch.seconds()};
 }
 
 }  // namespace rafter::profile

@@ -45,16 +45,16 @@ const FunctionCounts* CountedCode::counts_of(const Function& function) const {
 
 std::optional<std::string> CountedCode::why_not_counted(const Function& function) const {
   if (const FunctionCounts* counts = counts_of(function)) {
-    return counts->failure || !counts->work.empty() ? counts->failure : "it did not run in the second run";
+    return counts->failure || !counts->work.empty() ? counts->failure : why_no_work();
   }
-  return function.uncountable.value_or("the program has more hot code than Rafter copies");
+  return function.uncountable.value_or(too_much_code_reason);
 }
 
-std::map<RowId, Work> CountedCode::work_by_row() const {
-  std::map<RowId, Work> rows;
+std::map<RowId, RowWork> CountedCode::work_by_row(std::span<const Charge> /*charges*/) {
+  std::map<RowId, RowWork> rows;
   for (const FunctionCounts& counts : counts_.functions) {
     if (counts.failure) continue;
-    for (const auto& [row, work] : counts.work) rows[row].add(work);
+    for (const auto& [row, work] : counts.work) rows[row].work.add(work);
   }
   return rows;
 }

@@ -4,22 +4,21 @@
 #include <optional>
 #include <string>
 
+#include "profile/rows/row_counts.hpp"
 #include "profile/rows/timed_code.hpp"
 
 namespace rafter::profile {
 
 // The counts of the second run, held against the samples of the first.
-class CountedCode {
+class CountedCode : public RowCounts {
  public:
   CountedCode(TimedCode& code, const CountRequest& request, Counts counts);
 
-  // Nothing if the function was counted throughout.
-  std::optional<std::string> why_not_counted(const Function& function) const;
-  // Of the functions that were.
-  std::map<RowId, Work> work_by_row() const;
-
-  // Why the time of a stack and the counts may describe different work, if there is a sign that they do.
-  std::optional<std::string> doubt_about(size_t stack);
+  std::optional<std::string> why_not_counted(const Function& function) const override;
+  std::map<RowId, RowWork> work_by_row(std::span<const Charge> charges) override;
+  std::string why_no_work() const override { return "it did not run in the second run"; }
+  std::optional<std::string> doubt_about(size_t stack) override;
+  bool is_estimate() const override { return false; }
 
  private:
   const FunctionCounts* counts_of(const Function& function) const;

@@ -8,6 +8,16 @@ const Function* FunctionIndex::ModuleFunctions::known_at(uint64_t address) const
                                                                           : nullptr;
 }
 
+std::vector<Frame> FunctionIndex::frames_at(std::span<const CodeAddress> places, Which which) {
+  std::vector<Frame> frames;
+  for (const CodeAddress place : places) {
+    const Function* function =
+        which == Which::all ? at(place) : modules_[place.module].known_at(place.address);
+    frames.push_back({function, function ? function->index_at(place.address) : no_index, place});
+  }
+  return frames;
+}
+
 const Function* FunctionIndex::at(CodeAddress place) {
   if (!place.module) return nullptr;
   ModuleFunctions& module = modules_[place.module];

@@ -8,11 +8,23 @@
 
 namespace rafter::profile {
 
+struct Frame {
+  const Function* function = nullptr;  // null in unknown code
+  int instruction = no_index;          // none where the code is not decoded
+  CodeAddress place;
+
+  bool is_in_loop() const { return instruction != no_index && function->loop_of(instruction) != no_index; }
+};
+
 // Decodes each function when it is first asked for.
 class FunctionIndex {
  public:
   // Null outside any module's code.
   const Function* at(CodeAddress place);
+
+  // `decoded` leaves alone the functions that nobody has asked for yet.
+  enum class Which { all, decoded };
+  std::vector<Frame> frames_at(std::span<const CodeAddress> places, Which which = Which::all);
 
  private:
   struct Part {

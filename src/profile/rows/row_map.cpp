@@ -1,21 +1,11 @@
 #include "profile/rows/row_map.hpp"
 
 #include <filesystem>
+#include "profile/binary/perf_map.hpp"
+#include "profile/rows/runtimes.hpp"
 
 namespace rafter::profile {
 namespace {
-
-bool starts_with_any(std::string_view text, std::initializer_list<std::string_view> prefixes) {
-  return std::ranges::any_of(prefixes, [&](std::string_view prefix) { return text.starts_with(prefix); });
-}
-
-std::string_view file_name(const Module& module) {
-  return std::string_view(module.path()).substr(module.path().rfind('/') + 1);
-}
-
-bool is_in_loop(const Frame& frame) {
-  return frame.instruction != no_index && frame.function->loop_of(frame.instruction) != no_index;
-}
 
 bool calls_itself(const Function& function) {
   return std::ranges::any_of(function.instructions, [&](const Instruction& instruction) {
@@ -23,41 +13,30 @@ bool calls_itself(const Function& function) {
   });
 }
 
-// The runtime yields and reads the clock through the C library. A region may also end in a jump to memcpy.
-bool is_waiting_aid(const Function& function) {
-  const auto is_system_call = [](const Instruction& instruction) {
-    return instruction.flow == Flow::system_call;
-  };
-  return function.module->path() == Module::vdso_path ||
-         (is_c_library(*function.module) && std::ranges::any_of(function.instructions, is_system_call));
-}
-
-bool is_waiting_in_openmp(const std::vector<Frame>& frames) {
-  const auto caller = std::ranges::find_if(
-      frames, [](const Frame& frame) { return !frame.function || !is_waiting_aid(*frame.function); });
-  return caller != frames.end() && caller->function && is_openmp_runtime(*caller->function);
-}
-
 }  // namespace
-
-bool is_openmp_runtime(const Function& function) {
-  return starts_with_any(file_name(*function.module),
-                         {"libgomp", "libomp.", "libomp-", "libiomp", "libnvomp"}) ||
-         starts_with_any(function.name, {"GOMP_", "gomp_", "__kmp"});
-}
-
-bool is_c_library(const Module& module) {
-  return starts_with_any(file_name(module), {"libc.so", "libc-2", "libpthread", Module::vdso_path});
-}
 
 RowMap::RowMap(const SampleLog& log, FunctionIndex& functions) : total_seconds_(log.seconds()) {
   for (const SampleLog::StackTotal& total : log.stacks()) {
-    std::vector<Frame>& frames = frames_.emplace_back();
-    for (const CodeAddress place : total.stack->frames) {
-      const Function* function = functions.at(place);
-      frames.push_back({function, function ? function->index_at(place.address) : no_index, place});
-    }
-    note_usage(frames, total);
+    note_usage(frames_.emplace_back(functions.frames_at(total.stack->frames)), total);
+  }
+  name_generated_code(log);
+}
+
+void RowMap::name_generated_code(const SampleLog& log) {
+  std::map<pid_t, std::set<uint64_t>> addresses;
+  for (const SampleLog::StackTotal& total : log.stacks()) {
+    if (total.stack->generated_by != 0)
+      addresses[total.stack->generated_by].insert(total.stack->frames.front().address);
+  }
+  std::map<pid_t, std::map<uint64_t, std::string>> names;
+  for (const auto& [process, its_addresses] : addresses)
+    names[process] = names_in_perf_map(perf_map_of(process), its_addresses);
+  for (size_t index = 0; index < log.stacks().size(); ++index) {
+    const Stack& stack = *log.stacks()[index].stack;
+    if (stack.generated_by == 0) continue;
+    const auto name =
+        names[stack.generated_by].try_emplace(stack.frames.front().address, unnamed_generated_code).first;
+    generated_rows_[index] = add_row({.kind = RowKind::generated, .name = name->second});
   }
 }
 
@@ -68,13 +47,13 @@ void RowMap::note_usage(const std::vector<Frame>& frames, const SampleLog::Stack
     Usage& usage = usage_[frame.function];
     const bool is_sampled = &frame == &frames.front();
     usage.is_recursive |= !is_sampled && frame.function == frames.front().function;
-    if (has_loop || (!is_sampled && !is_in_loop(frame))) continue;
-    has_loop = is_in_loop(frame);
+    if (has_loop || (!is_sampled && !frame.is_in_loop())) continue;
+    has_loop = frame.is_in_loop();
     usage.seconds += total.seconds;
     usage.seconds_by_block.resize(frame.function->blocks.size());
     usage.seconds_by_block[frame.function->instructions[frame.instruction].block] += total.seconds;
   }
-  if (frames.front().instruction == no_index || is_in_loop(frames.front())) return;
+  if (frames.front().instruction == no_index || frames.front().is_in_loop()) return;
   Usage& usage = usage_[frames.front().function];
   usage.loopless_seconds += total.seconds;
   if (!has_loop && !total.stack->is_complete) usage.callerless_seconds += total.seconds;
@@ -96,6 +75,12 @@ const FunctionToCount& RowMap::rows_of(const Function& function) {
   FunctionToCount& rows = place->second;
   if (!is_new) return rows;
   rows.function = &function;
+  if (const auto language = language_interpreted_by(*function.module)) {
+    rows.own_row =
+        add_row({RowKind::interpreter, &function, {.address = 0}, std::string(*language) + " interpreter"});
+    rows.owners.assign(function.instructions.size(), rows.own_row);
+    return rows;
+  }
   rows.own_row = add_row({RowKind::function, &function, {.address = function.address()}});
 
   const FunctionNests found = nests_of(function);
@@ -119,6 +104,10 @@ RowId RowMap::add_row(Row row) {
         row_at_source_.try_emplace({row.function->module, row.nest.source.back()}, id);
     if (!is_new) return place->second;
   }
+  if (!row.name.empty()) {
+    const auto [place, is_new] = row_by_name_.try_emplace({row.kind, row.name}, id);
+    if (!is_new) return place->second;
+  }
   rows_.push_back(std::move(row));
   return id;
 }
@@ -135,6 +124,9 @@ RowId RowMap::row_of(const Frame& frame) {
 Charge RowMap::charge(size_t stack, const IsCounted& is_counted) {
   const std::vector<Frame>& frames = frames_[stack];
   const Frame& sampled = frames.front();
+  if (const auto generated = generated_rows_.find(stack); generated != generated_rows_.end())
+    return {Charge::Kind::row, generated->second};
+  if (is_in_mpi(frames)) return {Charge::Kind::mpi};
   if (is_waiting_in_openmp(frames)) return {Charge::Kind::openmp_wait};
   // A sample between the decoded instructions shows code that the counters do not reach.
   if (!sampled.function || (sampled.instruction == no_index && !sampled.function->uncountable)) return {};

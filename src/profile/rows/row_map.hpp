@@ -15,21 +15,18 @@ namespace rafter::profile {
 // Rows with less of the sampled time than this are summed, not listed.
 inline constexpr double least_listed_share = 0.002;
 
+inline constexpr std::string_view unnamed_generated_code = "generated code";
+
 struct Row {
   RowKind kind = RowKind::loop;
-  const Function* function = nullptr;
+  const Function* function = nullptr;  // any of an interpreter; none for generated code
   Nest nest;
-};
-
-struct Frame {
-  const Function* function = nullptr;  // null in unknown code
-  int instruction = no_index;          // none where the code is not decoded
-  CodeAddress place;
+  std::string name;  // of an interpreter or of generated code
 };
 
 // Where the time of one stack goes.
 struct Charge {
-  enum class Kind { row, openmp_wait, unknown_code } kind = Kind::unknown_code;
+  enum class Kind { row, openmp_wait, mpi, unknown_code } kind = Kind::unknown_code;
   RowId row = no_index;
   size_t frame = 0;  // the one that is in the row; those below it are callees
 };
@@ -63,6 +60,7 @@ class RowMap {
 
   void note_usage(const std::vector<Frame>& frames, const SampleLog::StackTotal& total);
   FunctionNests nests_of(const Function& function);
+  void name_generated_code(const SampleLog& log);
   RowId add_row(Row row);
   RowId owner_of(const Frame& frame);
 
@@ -71,10 +69,9 @@ class RowMap {
   std::map<const Function*, Usage> usage_;
   std::map<const Function*, FunctionToCount> rows_of_;
   std::map<std::pair<const Module*, SourceFrame>, RowId> row_at_source_;
+  std::map<std::pair<RowKind, std::string>, RowId> row_by_name_;
+  std::map<size_t, RowId> generated_rows_;  // by stack
   std::vector<Row> rows_{Row{}};
 };
-
-bool is_openmp_runtime(const Function& function);
-bool is_c_library(const Module& module);
 
 }  // namespace rafter::profile

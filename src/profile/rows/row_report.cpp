@@ -1,10 +1,9 @@
 #include "profile/rows/row_report.hpp"
 
-#include <fmt/core.h>
-
-#include <filesystem>
+#include <cmath>
 
 #include "profile/rows/footprint.hpp"
+#include "profile/rows/row_names.hpp"
 #include "profile/rows/wall_time.hpp"
 
 namespace rafter::profile {
@@ -13,6 +12,7 @@ namespace {
 // With fewer samples, the time is not known to within a quarter.
 constexpr uint64_t fewest_samples_for_rate = 20;
 constexpr size_t most_listed_rows = 200;
+constexpr const char* not_counted_because = "it was not counted, because ";
 
 struct Tally {
   uint64_t samples = 0;
@@ -23,64 +23,77 @@ struct Tally {
   FootprintEstimate footprint;
 };
 
-SourcePlace place_from(const SourceFrame& frame, const Function& function) {
-  return {frame.function.empty() ? function.name : std::string(frame.function), std::string(frame.file),
-          frame.line};
-}
-
-SourcePlace place_at(const Function& function, uint64_t address) {
-  const InlineStack frames = user_frames(*function.module, address);
-  return frames.empty() ? SourcePlace{function.name} : place_from(frames.back(), function);
-}
-
-template <class Key>
-std::vector<std::pair<Key, double>> largest(const std::map<Key, double>& seconds) {
-  constexpr size_t most = 8;
-  std::vector<std::pair<Key, double>> sorted(seconds.begin(), seconds.end());
-  std::ranges::sort(sorted, std::greater{}, &std::pair<Key, double>::second);
-  sorted.resize(std::min(sorted.size(), most));
-  return sorted;
-}
-
 class RowReport {
  public:
-  RowReport(TimedCode& code, CountedCode* counted, Profile& profile)
-      : code_(code),
-        counted_(counted),
-        profile_(profile),
-        work_(counted ? counted->work_by_row() : std::map<RowId, Work>{}) {}
+  RowReport(TimedCode& code, RowCounts* counted, Profile& profile)
+      : code_(code), counted_(counted), profile_(profile) {}
 
   void write(double unsampled_seconds) {
     uncounted_seconds_ = unsampled_seconds;
     tally_stacks();
+    if (counted_) take_counts();
     const std::vector<RowId> listed = choose_listed_rows();
     gather_details();
-    double covered_seconds = minor_seconds_;
-    for (const RowId row : listed) {
-      const Loop& loop = profile_.loops.emplace_back(describe(row));
-      if (loop.work) covered_seconds += loop.thread_seconds;
-    }
+    for (const RowId row : listed) profile_.loops.push_back(describe(row));
     std::ranges::sort(profile_.loops, std::greater{}, &Loop::seconds);
 
-    Work total, minor;
-    for (const auto& [row, work] : work_) {
-      total.add(work);
-      if (!tallies_.contains(row) || tallies_.at(row).why_not_counted) minor.add(work);
+    for (const auto& [kind, seconds] :
+         {std::pair(OtherKind::mpi, mpi_seconds_), std::pair(OtherKind::openmp_wait, waiting_seconds_),
+          std::pair(OtherKind::uncounted, uncounted_seconds_),
+          std::pair(OtherKind::counting, counting_seconds_)}) {
+      if (seconds > 0) profile_.other.push_back({kind, seconds});
     }
-    if (waiting_seconds_ > 0) profile_.other.push_back({OtherKind::openmp_wait, waiting_seconds_});
-    if (uncounted_seconds_ > 0) profile_.other.push_back({OtherKind::uncounted, uncounted_seconds_});
-    if (!counted_) return;
-    if (minor.instructions != 0) profile_.other.push_back({OtherKind::minor, minor_seconds_, minor});
-    profile_.total.work = total;
-    const double working_seconds = code_.log.seconds() + unsampled_seconds - waiting_seconds_;
-    profile_.total.coverage = working_seconds > 0 ? std::min(covered_seconds / working_seconds, 1.0) : 0;
+    if (counted_) write_totals_of_work();
+    for (const Loop& loop : profile_.loops) profile_.total.thread_seconds += loop.thread_seconds;
+    for (const OtherRow& row : profile_.other) profile_.total.thread_seconds += row.thread_seconds;
   }
 
  private:
   std::optional<std::string> why_not_counted(const Function& function) const {
     if (!counted_) return profile_.total.no_counts_reason;
     const auto reason = counted_->why_not_counted(function);
-    return reason ? std::optional("it was not counted, because " + *reason) : std::nullopt;
+    return reason ? std::optional(not_counted_because + *reason) : std::nullopt;
+  }
+
+  void take_counts() {
+    work_ = counted_->work_by_row(charges_);
+    for (auto& [row, tally] : tallies_) {
+      const auto found = work_.find(row);
+      if (found != work_.end()) {
+        tally.seconds -= found->second.added_seconds;
+        counting_seconds_ += found->second.added_seconds;
+      } else if (counted_->is_estimate() && !tally.why_not_counted) {
+        tally.why_not_counted = not_counted_because + counted_->why_no_work();
+      }
+    }
+  }
+
+  void write_totals_of_work() {
+    Work total, minor;
+    for (const auto& [row, counts] : work_) {
+      total.add(counts.work);
+      if (!tallies_.contains(row) || tallies_.at(row).why_not_counted) minor.add(counts.work);
+    }
+    if (minor.instructions != 0 || minor_seconds_ > 0)
+      profile_.other.push_back({OtherKind::minor, minor_seconds_, minor});
+    profile_.total.work = total;
+
+    double covered_seconds = minor_seconds_, missed_seconds = uncounted_seconds_;
+    for (const Loop& loop : profile_.loops)
+      (loop.work ? covered_seconds : missed_seconds) += loop.thread_seconds;
+    profile_.total.coverage = covered_seconds > 0 ? covered_seconds / (covered_seconds + missed_seconds) : 0;
+    if (counted_->is_estimate()) profile_.total.count_error = error_of(total);
+  }
+
+  // Of the FLOPs or of the instructions, whichever is larger. The rows' errors are taken as independent.
+  double error_of(const Work& total) const {
+    const auto share_of = [&](auto count) {
+      double sum = 0;
+      for (const auto& [row, counts] : work_)
+        sum += std::pow(*counts.error * static_cast<double>(count(counts.work)), 2);
+      return std::sqrt(sum) / std::max(static_cast<double>(count(total)), 1.0);
+    };
+    return std::max(share_of(std::mem_fn(&Work::flops)), share_of(std::mem_fn(&Work::instructions)));
   }
 
   void tally_stacks() {
@@ -91,15 +104,21 @@ class RowReport {
       const SampleLog::StackTotal& total = code_.log.stacks()[stack];
       const Charge& charge = charges_.emplace_back(code_.rows.charge(stack, is_counted));
       if (charge.kind != Charge::Kind::row) {
-        (charge.kind == Charge::Kind::openmp_wait ? waiting_seconds_ : uncounted_seconds_) += total.seconds;
+        (charge.kind == Charge::Kind::mpi           ? mpi_seconds_
+         : charge.kind == Charge::Kind::openmp_wait ? waiting_seconds_
+                                                    : uncounted_seconds_) += total.seconds;
         continue;
       }
       Tally& tally = tallies_[charge.row];
       tally.samples += total.samples;
       tally.seconds += total.seconds;
       tally.stacks.push_back(stack);
-      if (!tally.why_not_counted)
-        tally.why_not_counted = why_not_counted(*code_.rows.frames_of(stack)[charge.frame].function);
+      const Function* function = code_.rows.frames_of(stack)[charge.frame].function;
+      if (!function) {
+        tally.why_not_counted = "it was not counted, because it is generated code";
+      } else if (!tally.why_not_counted) {
+        tally.why_not_counted = why_not_counted(*function);
+      }
     }
   }
 
@@ -137,31 +156,26 @@ class RowReport {
   Loop describe(RowId id) {
     const Tally& tally = tallies_.at(id);
     const Row row = code_.rows.rows()[id];
-    const Function& function = *row.function;
-    Loop loop{.kind = row.kind,
-              .module = function.module->path(),
-              .address = row.nest.address,
-              .samples = tally.samples};
-    loop.id = fmt::format("{}+{:#x}{}", std::filesystem::path(loop.module).filename().string(), loop.address,
-                          row.kind == RowKind::function ? "f" : "");
-    loop.place = row.nest.source.empty() ? place_at(function, loop.address)
-                                         : place_from(row.nest.source.back(), function);
-    if (row.kind == RowKind::function) loop.place.function = function.name;
-    if (row.nest.last_line != 0) loop.last_line = row.nest.last_line;
+    Loop loop = name_row(row);
+    loop.samples = tally.samples;
     loop.thread_seconds = tally.seconds;
     loop.seconds = tally.seconds / estimate_concurrency(tally.timeline);
-    add_callers_and_callees(tally, row, loop);
+    if (row.function) add_callers_and_callees(code_, row, tally.stacks, charges_, loop);
     loop.no_rate_reason = tally.why_not_counted;
     if (tally.why_not_counted) return loop;
-    loop.work = work_[id];
+    loop.work = work_[id].work;
+    loop.count_error = work_[id].error;
     loop.footprint = tally.footprint.result(
         tally.seconds / static_cast<double>(std::max<uint64_t>(loop.work->instructions, 1)));
     loop.no_rate_reason = doubt_about(tally, *loop.work);
+    constexpr double most_error_for_rate = 0.3;
+    if (loop.count_error > most_error_for_rate && !loop.no_rate_reason)
+      loop.no_rate_reason = "too little of it was counted; give it more work, or use --exact";
     return loop;
   }
 
   std::optional<std::string> doubt_about(const Tally& tally, const Work& work) {
-    if (work.instructions == 0) return "it did not run in the second run";
+    if (work.instructions == 0) return counted_->why_no_work();
     std::map<std::string, double> doubts;
     double doubtful_seconds = 0;
     for (const size_t stack : tally.stacks) {
@@ -170,58 +184,29 @@ class RowReport {
         doubtful_seconds += code_.log.stacks()[stack].seconds;
       }
     }
-    if (doubtful_seconds > 0.1 * tally.seconds) return largest(doubts).front().first;
+    if (doubtful_seconds > 0.1 * tally.seconds)
+      return std::ranges::max_element(doubts, {}, [](const auto& doubt) { return doubt.second; })->first;
     if (tally.samples < fewest_samples_for_rate || tally.timeline.moments.empty())
       return "it ran too briefly to be timed well";
     return std::nullopt;
   }
 
-  void add_callers_and_callees(const Tally& tally, const Row& row, Loop& loop) {
-    std::map<std::string, double> callees;
-    std::map<std::tuple<std::string, std::optional<std::string>, std::optional<int>>, double> callers;
-    for (const size_t stack : tally.stacks) {
-      const double seconds = code_.log.stacks()[stack].seconds;
-      const std::vector<Frame>& frames = code_.rows.frames_of(stack);
-      const size_t depth = charges_[stack].frame;
-      if (depth > 0 && frames[depth - 1].function) callees[frames[depth - 1].function->name] += seconds;
-      if (const auto caller = caller_of(std::span(frames).subspan(depth), row))
-        callers[{caller->function, caller->file, caller->line}] += seconds;
-    }
-    for (const auto& [name, seconds] : largest(callees)) loop.callees.push_back({name, seconds});
-    for (const auto& [place, seconds] : largest(callers)) {
-      loop.callers.push_back({std::make_from_tuple<SourcePlace>(place), seconds / tally.seconds});
-    }
-  }
-
-  static std::optional<SourcePlace> caller_of(std::span<const Frame> frames, const Row& row) {
-    if (const size_t depth = row.nest.source.size(); depth > 0) {
-      const InlineStack inlined = user_frames(*frames[0].place.module, frames[0].place.address);
-      const auto own = std::ranges::find(inlined, row.nest.source.back().function, &SourceFrame::function);
-      if (own != inlined.end() && own != inlined.begin())
-        return place_from(*std::prev(own), *frames[0].function);
-    }
-    if (frames.size() < 2 || !frames[1].function) return std::nullopt;
-    // What starts `main`, a thread or a parallel region is of no interest.
-    const Function& caller = *frames[1].function;
-    const bool is_startup = is_c_library(*caller.module) && !is_c_library(*frames[0].place.module);
-    if (is_startup || is_openmp_runtime(caller)) return std::nullopt;
-    return place_at(caller, frames[1].place.address);
-  }
-
   TimedCode& code_;
-  CountedCode* counted_;
+  RowCounts* counted_;
   Profile& profile_;
-  std::map<RowId, Work> work_;
+  std::map<RowId, RowWork> work_;
   std::vector<Charge> charges_;  // for each stack
   std::map<RowId, Tally> tallies_;
   double waiting_seconds_ = 0;
+  double mpi_seconds_ = 0;
+  double counting_seconds_ = 0;
   double uncounted_seconds_ = 0;
   double minor_seconds_ = 0;
 };
 
 }  // namespace
 
-void report_rows(TimedCode& code, CountedCode* counted, double unsampled_seconds, Profile& profile) {
+void report_rows(TimedCode& code, RowCounts* counted, double unsampled_seconds, Profile& profile) {
   RowReport(code, counted, profile).write(unsampled_seconds);
 }
 

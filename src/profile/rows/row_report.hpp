@@ -1,13 +1,14 @@
 #pragma once
 
-#include "profile/rows/counted_code.hpp"
+#include "profile/rows/row_counts.hpp"
+#include "profile/rows/timed_code.hpp"
 #include "schema/profile.hpp"
 
 namespace rafter::profile {
 
-// Fills in the profile's loops, its user-mode rows in `other`, and the totals of work.
+// Fills in the profile's loops, its user-mode rows in `other`, and the totals of time and work.
 // Without `counted`, the profile's total must say why there are no counts.
 // `unsampled_seconds` is user-mode time that no sample stands for.
-void report_rows(TimedCode& code, CountedCode* counted, double unsampled_seconds, Profile& profile);
+void report_rows(TimedCode& code, RowCounts* counted, double unsampled_seconds, Profile& profile);
 
 }  // namespace rafter::profile

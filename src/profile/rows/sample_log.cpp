@@ -2,7 +2,7 @@
 
 namespace rafter::profile {
 
-void SampleLog::add(const Sample& sample, Stack stack) {
+uint32_t SampleLog::add(const Sample& sample, Stack stack) {
   const uint32_t index = index_of(std::move(stack));
   if (samples_++ == 0) first_time_seconds_ = sample.time_seconds;
   seconds_ += sample.seconds;
@@ -24,6 +24,7 @@ void SampleLog::add(const Sample& sample, Stack stack) {
   } else if (const uint64_t place = random_() % samples_; place < register_samples_.size()) {
     register_samples_[place] = registers;
   }
+  return index;
 }
 
 uint32_t SampleLog::index_of(Stack stack) {

@@ -13,6 +13,7 @@ struct Stack {
   // The sampled instruction, then a byte within each call that led to it.
   std::vector<CodeAddress> frames;
   bool is_complete = false;
+  pid_t generated_by = 0;  // the process, if the sampled instruction is in code that it made
 
   auto operator<=>(const Stack&) const = default;
 };
@@ -50,7 +51,8 @@ class SampleLog : public SampleSink {
   explicit SampleLog(Limits limits) : limits_(limits) {}
 
   void add(const Sample& sample, AddressSpace& space) override { add(sample, unwind(sample, space)); }
-  void add(const Sample& sample, Stack stack);
+  // Gives the index of the stack.
+  uint32_t add(const Sample& sample, Stack stack);
 
   // Every sample is in these.
   const std::vector<StackTotal>& stacks() const { return totals_; }

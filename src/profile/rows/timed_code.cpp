@@ -1,4 +1,5 @@
 #include "profile/rows/timed_code.hpp"
+#include "profile/rows/runtimes.hpp"
 
 namespace rafter::profile {
 namespace {
@@ -9,10 +10,6 @@ std::vector<Key> longest_first(const std::map<Key, double>& seconds) {
   for (const auto& [key, its_seconds] : seconds) keys.push_back(key);
   std::ranges::sort(keys, std::greater{}, [&](const Key& key) { return seconds.at(key); });
   return keys;
-}
-
-bool can_count(const Function& function) {
-  return !function.uncountable && !is_openmp_runtime(function) && function.name != loader_hook_symbol;
 }
 
 class Chooser {
@@ -54,8 +51,7 @@ class Chooser {
   }
 
   bool add(const Function& function) {
-    constexpr size_t most_instructions = 400'000;  // bounds Rafter's memory
-    if (!can_count(function) || instructions_ + function.instructions.size() > most_instructions)
+    if (!can_count(function) || instructions_ + function.instructions.size() > most_copied_instructions)
       return false;
     if (!chosen_.insert(&function).second) return false;
     instructions_ += function.instructions.size();

@@ -7,11 +7,11 @@ namespace rafter::profile {
 
 // What the timed run's samples say about the program's code.
 struct TimedCode {
-  explicit TimedCode(const SampleLog& samples)
-      : log(samples), rows(samples, functions), unsteady(functions) {}
+  TimedCode(const SampleLog& samples, FunctionIndex& index)
+      : log(samples), functions(index), rows(samples, index), unsteady(index) {}
 
   const SampleLog& log;
-  FunctionIndex functions;
+  FunctionIndex& functions;
   RowMap rows;
   UnsteadyLoops unsteady;
 };

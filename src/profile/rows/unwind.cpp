@@ -56,6 +56,7 @@ class Unwinder {
 
 Stack unwind(const Sample& sample, AddressSpace& space) {
   Stack stack{{space.resolve(sample.registers.pc)}};
+  if (!stack.frames.front().module && stack.frames.front().address != 0) stack.generated_by = sample.process;
   const auto names = isa::stack_registers();
   if (!names || sample.stack.empty()) return stack;
 

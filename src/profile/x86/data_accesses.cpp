@@ -50,9 +50,7 @@ class SampledBlock {
 
   uint64_t value_of(ZydisRegister name) const {
     if (name == ZYDIS_REGISTER_NONE) return 0;
-    constexpr std::array<int, 8> dwarf_number{0, 2, 1, 3, 7, 6, 4, 5};
-    const int number = name - ZYDIS_REGISTER_RAX;
-    return registers_.general.at(number < 8 ? dwarf_number.at(number) : number);
+    return registers_.general.at(dwarf_number(name));
   }
 
   bool is_known_at(ZydisRegister name, int user) const {

@@ -66,6 +66,13 @@ std::string_view callee_symbol(Module& module, const Decoded& call);
 
 // RAX for AL, ZMM1 for XMM1.
 ZydisRegister whole(ZydisRegister part);
+// The index into Registers::general of a 64-bit general register.
+inline int dwarf_number(ZydisRegister name) {
+  constexpr std::array<int, 8> first_eight{0, 2, 1, 3, 7, 6, 4, 5};
+  const int number = name - ZYDIS_REGISTER_RAX;
+  return number < 8 ? first_eight.at(number) : number;
+}
+
 inline bool is_register(const ZydisDecodedOperand& operand) {
   return operand.type == ZYDIS_OPERAND_TYPE_REGISTER;
 }

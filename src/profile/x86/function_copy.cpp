@@ -49,12 +49,13 @@ class CopyWriter {
     const int counter_place = place_for_counter(block);
     std::map<Multiplier, Counter> known_masks;
     for (int i = block.first; i < block.end; ++i) {
-      note_origin(i);
+      note_origin(i, false, function_.instructions[i].address);
       if (node.replica == 0) copy_.resume_offsets[i] = assembler_.offset();
       const auto& counter = copy_.counters.counter_in(index);
       if (counter && i == counter_place) {
         counting_.increment(*counter, state_.flags_live_before(i));
         is_past_counter_ = true;
+        note_origin(i, false, function_.instructions[i].address);
       }
       const Decoded decoded = decode(function_, i);
       if (decoded.flow() == Flow::next) write_instruction(i, decoded, known_masks);
@@ -94,8 +95,10 @@ class CopyWriter {
       copy_.varying_work.push_back({index, *counter, work.per_unit});
     }
     write_verbatim(index, decoded);
-    if (counter && work.multiplier->source == ZYDIS_REGISTER_RCX)
+    if (counter && work.multiplier->source == ZYDIS_REGISTER_RCX) {
+      copy_.origins.back().equivalent = 0;  // its repetitions are counted already
       counting_.subtract_remainder(*counter, status_flags);
+    }
     std::erase_if(known_masks, [&](const auto& known) { return decoded.writes(known.first.source); });
   }
 
@@ -172,7 +175,9 @@ class CopyWriter {
     const uint32_t live_flags =
         is_exit ? status_flags
                 : state_.flags_live_before(function_.blocks[graph_.nodes[link.to].block].first);
+    note_place_on(link, link.from, true);
     for (const Counter counter : copy_.counters.counters_on(index)) counting_.increment(counter, live_flags);
+    note_place_on(link, link.to, false);
     falls_into_next_ = !is_exit && link.to == following;
     if (is_exit) {
       counting_.restore_context();
@@ -183,14 +188,25 @@ class CopyWriter {
   }
 
   void write_verbatim(int index, const Decoded& decoded) {
-    note_origin(index, true);
+    note_origin(index, true, decoded.address);
     assembler_.copy(decoded);
   }
 
-  void note_origin(int instruction, bool is_verbatim = false) {
-    if (!copy_.origins.empty() && copy_.origins.back().offset == assembler_.offset())
-      copy_.origins.pop_back();
-    copy_.origins.push_back({assembler_.offset(), instruction, is_verbatim, node_, is_past_counter_});
+  void note_origin(int instruction, bool is_verbatim = false, uint64_t equivalent = 0) {
+    add_origin({assembler_.offset(), instruction, is_verbatim, node_, is_past_counter_, equivalent});
+  }
+
+  void note_place_on(const CopyGraph::Link& link, int node, bool is_past_counter) {
+    const bool is_exit = link.to == CopyGraph::outside;
+    const int instruction = is_exit ? function_.blocks[graph_.nodes[link.from].block].end - 1
+                                    : function_.blocks[graph_.nodes[link.to].block].first;
+    add_origin({assembler_.offset(), instruction, false, node, is_past_counter,
+                is_exit ? link.exit_address : function_.instructions[instruction].address});
+  }
+
+  void add_origin(const FunctionCopy::Origin& origin) {
+    if (!copy_.origins.empty() && copy_.origins.back().offset == origin.offset) copy_.origins.pop_back();
+    copy_.origins.push_back(origin);
   }
 
   FunctionCopy& copy_;

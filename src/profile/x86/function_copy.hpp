@@ -17,9 +17,11 @@ struct FunctionCopy {
   struct Origin {
     uint32_t offset = 0;
     int instruction = 0;
-    bool is_verbatim = false;  // the instruction itself is at `offset`
-    int node = 0;
+    bool is_verbatim = false;      // the instruction itself is at `offset`
+    int node = 0;                  // none between functions
     bool is_past_counter = false;  // the node's, if it has one
+    // A thread at `offset` could as well go on at this address of the original; 0 if it could not.
+    uint64_t equivalent = 0;
   };
 
   // An instruction that did `per_unit` as often as the counter says.

@@ -1,6 +1,7 @@
 #include "profile/isa.hpp"
 #include "profile/x86/code_survey.hpp"
 #include "profile/x86/function_bounds.hpp"
+#include "profile/x86/instruction_work.hpp"
 
 namespace rafter::profile {
 namespace x86 {
@@ -84,6 +85,10 @@ class Decoder : public isa::FunctionDecoder {
 
 std::unique_ptr<isa::FunctionDecoder> isa::decoder_for(Module& module) {
   return std::make_unique<x86::Decoder>(module);
+}
+
+Work isa::fixed_work_of(const Function& function, int instruction) {
+  return x86::work_of(x86::decode(function, instruction)).fixed;
 }
 
 std::optional<std::string> isa::why_no_counts() { return std::nullopt; }

@@ -63,4 +63,15 @@ MachineState::MachineState(const Function& function) : live_before_(function.ins
   }
 }
 
+uint32_t flags_live_in_block(const Function& function, int instruction) {
+  uint32_t live = 0, undecided = status_flags;
+  const int end = function.blocks[function.instructions[instruction].block].end;
+  for (int i = instruction; i < end && undecided != 0; ++i) {
+    const Decoded decoded = decode(function, i);
+    live |= decoded.flags_read() & undecided;
+    undecided &= ~decoded.flags_overwritten();
+  }
+  return live | undecided;
+}
+
 }  // namespace rafter::profile::x86

@@ -20,4 +20,7 @@ class MachineState {
   bool may_use_red_zone_ = false;
 };
 
+// As `flags_live_before`, but from the instruction's own block alone, which is far quicker and errs safely.
+uint32_t flags_live_in_block(const Function& function, int instruction);
+
 }  // namespace rafter::profile::x86

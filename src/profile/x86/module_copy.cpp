@@ -3,18 +3,36 @@
 namespace rafter::profile::x86 {
 namespace {
 
-using Patches = std::vector<ModuleCopy::Patch>;
+using Patches = std::vector<Patch>;
 using CopiedEntries = std::map<uint64_t, uint64_t>;
 
+Patches patches_for(const FunctionCopy& copy, const CopiedEntries& copied_entries) {
+  Patches patches = unlinked_patches(copy);
+  // Straight to the callee's copy: one jump fewer, and it works for a callee too short to hold a jump.
+  for (const int index : copy.patches.calls_in_place) {
+    const Instruction& call = copy.function.instructions[index];
+    if (const auto callee = copied_entries.find(call.target); callee != copied_entries.end())
+      write_displacement(bytes_at(patches, call.range().end - sizeof(int32_t)), call.range().end,
+                         callee->second);
+  }
+  for (const auto& [entry, redirect] : copy.patches.redirects) {
+    if (const auto jump = redirect.jump_address)
+      write_displacement(bytes_at(patches, *jump + 1), *jump + near_jump_bytes, copied_entries.at(entry));
+  }
+  return patches;
+}
+
+}  // namespace
+
 std::span<uint8_t> bytes_at(Patches& patches, uint64_t address) {
-  for (ModuleCopy::Patch& patch : patches) {
+  for (Patch& patch : patches) {
     if (address - patch.address < patch.bytes.size())
       return std::span(patch.bytes).subspan(address - patch.address);
   }
   throw std::logic_error("a patch lies outside its function");
 }
 
-Patches patches_for(const FunctionCopy& copy, const CopiedEntries& copied_entries) {
+Patches unlinked_patches(const FunctionCopy& copy) {
   const Function& function = copy.function;
   Patches patches;
   for (const AddressRange range : copy.patches.ranges) {
@@ -23,20 +41,12 @@ Patches patches_for(const FunctionCopy& copy, const CopiedEntries& copied_entrie
   }
   for (int i = 0; i < std::ssize(function.instructions); ++i) {
     const Instruction& instruction = function.instructions[i];
-    const auto bytes = bytes_at(patches, instruction.address);
-    if (!copy.patches.calls_in_place.contains(i)) {
-      std::fill_n(bytes.begin(), instruction.size, trap_opcode);
-    } else if (const auto callee = copied_entries.find(instruction.target); callee != copied_entries.end()) {
-      // Straight to the callee's copy: one jump fewer, and it works for a callee too short to hold a jump.
-      write_displacement(bytes.subspan(instruction.size - sizeof(int32_t)), instruction.range().end,
-                         callee->second);
-    }
+    if (!copy.patches.calls_in_place.contains(i))
+      std::fill_n(bytes_at(patches, instruction.address).begin(), instruction.size, trap_opcode);
   }
   for (const auto& [entry, redirect] : copy.patches.redirects) {
     if (!redirect.jump_address) continue;
-    const auto jump = bytes_at(patches, *redirect.jump_address);
-    jump[0] = near_jump_opcode;
-    write_displacement(jump.subspan(1), *redirect.jump_address + near_jump_bytes, copied_entries.at(entry));
+    bytes_at(patches, *redirect.jump_address)[0] = near_jump_opcode;
     if (*redirect.jump_address == entry) continue;
     const auto short_jump = bytes_at(patches, entry);
     short_jump[0] = short_jump_opcode;
@@ -44,8 +54,6 @@ Patches patches_for(const FunctionCopy& copy, const CopiedEntries& copied_entrie
   }
   return patches;
 }
-
-}  // namespace
 
 void ModuleCopy::add(FunctionCopy copy, size_t id) {
   for (const AddressRange range : copy.patches.ranges)

@@ -7,6 +7,17 @@
 
 namespace rafter::profile::x86 {
 
+// Bytes to write over a module's own.
+struct Patch {
+  uint64_t address = 0;
+  std::vector<uint8_t> bytes;
+};
+
+std::span<uint8_t> bytes_at(std::vector<Patch>& patches, uint64_t address);
+
+// What the copy's patch plan calls for, but for the displacements of the five-byte jumps.
+std::vector<Patch> unlinked_patches(const FunctionCopy& copy);
+
 // The copies of one module's functions, laid end to end. All addresses here are the module's own.
 class ModuleCopy {
  public:
@@ -24,10 +35,6 @@ class ModuleCopy {
   // The member whose original bytes, padding included, hold the address; or null.
   const Member* member_patched_at(uint64_t address) const;
 
-  struct Patch {
-    uint64_t address = 0;
-    std::vector<uint8_t> bytes;
-  };
   struct Linked {
     std::vector<uint8_t> code;
     std::vector<std::vector<Patch>> patches;  // for each member, what to write over the original

@@ -6,6 +6,9 @@
 
 #include <cerrno>
 
+#include <sys/syscall.h>
+#include <csignal>
+#include <cstring>
 #include "profile/isa.hpp"
 #include "profile/x86/assembler.hpp"
 
@@ -14,6 +17,7 @@ namespace x86 {
 namespace {
 
 constexpr auto no_system_call = ~0ULL;
+constexpr uint64_t long_mode_selector = 0x33;
 
 std::optional<user_regs_struct> try_read_registers(pid_t thread) {
   user_regs_struct registers{};
@@ -41,16 +45,17 @@ void write_pc(pid_t thread, uint64_t pc) {
   write_registers(thread, registers);
 }
 
+uint64_t read_stack_pointer(pid_t thread) { return read_registers(thread).rsp; }
+
+uint64_t read_counter_base(pid_t thread) { return read_registers(thread).gs_base; }
+
 void write_counter_base(pid_t thread, uint64_t address) {
   user_regs_struct registers = read_registers(thread);
   registers.gs_base = address;
   write_registers(thread, registers);
 }
 
-bool runs_64_bit_code(pid_t thread) {
-  constexpr uint64_t long_mode_selector = 0x33;
-  return read_registers(thread).cs == long_mode_selector;
-}
+bool runs_64_bit_code(pid_t thread) { return read_registers(thread).cs == long_mode_selector; }
 
 bool has_just_trapped(pid_t thread) {
   const auto is_trap = [](const siginfo_t& signal) {
@@ -62,6 +67,24 @@ bool has_just_trapped(pid_t thread) {
   __ptrace_peeksiginfo_args pending{.nr = signals.size()};
   const long count = ptrace(PTRACE_PEEKSIGINFO, thread, &pending, signals.data());
   return std::any_of(signals.begin(), signals.begin() + std::max(count, 0L), is_trap);
+}
+
+std::vector<uint64_t> find_signal_return_slots(const ProcessMemory& memory, uint64_t stack_pointer) {
+  constexpr size_t deepest_handler_bytes = 128 << 10;
+  std::vector<uint8_t> buffer(deepest_handler_bytes);
+  const uint64_t start = stack_pointer & ~uint64_t{7};
+  const auto stack = memory.read(start, buffer);
+  std::vector<uint64_t> slots;
+  for (size_t offset = 0; offset + sizeof(sigcontext) <= stack.size(); offset += sizeof(uint64_t)) {
+    if (stack[offset + offsetof(sigcontext, cs)] != long_mode_selector) continue;
+    sigcontext saved{};
+    std::memcpy(&saved, &stack[offset], sizeof saved);
+    // The kernel puts the vector registers right above the rest of the frame.
+    constexpr uint64_t frame_bytes = 1024;
+    if (saved.cs == long_mode_selector && saved.__fpstate_word - (start + offset) < frame_bytes)
+      slots.push_back(start + offset + offsetof(sigcontext, rip));
+  }
+  return slots;
 }
 
 void return_from_function(pid_t thread) {
@@ -121,15 +144,28 @@ std::optional<isa::StoppedThread> isa::read_stopped_thread(pid_t thread) {
                        (r->eflags & resume_flag) != 0};
 }
 
-void isa::restart_interrupted_call(pid_t thread) {
-  auto registers = x86::try_read_registers(thread);
-  if (!registers || static_cast<int64_t>(registers->orig_rax) < 0 ||
-      static_cast<int64_t>(registers->rax) != -EINTR)
-    return;
-  // The kernel's ERESTARTNOHAND: start again, unless a handler of the program's own runs first.
-  constexpr int64_t restart_unless_handled = -514;
-  registers->rax = restart_unless_handled;
-  ptrace(PTRACE_SETREGS, thread, nullptr, &*registers);
+std::optional<isa::SystemCall> isa::read_system_call(pid_t thread) {
+  const auto r = x86::try_read_registers(thread);
+  if (!r || static_cast<int64_t>(r->orig_rax) < 0) return std::nullopt;
+  SystemCall call{static_cast<long>(r->orig_rax),
+                  {r->rdi, r->rsi, r->rdx, r->r10, r->r8, r->r9},
+                  static_cast<int64_t>(r->rax),
+                  r->rip,
+                  r->rsp};
+  call.may_fork = call.number == SYS_fork || call.number == SYS_clone || call.number == SYS_clone3;
+  // A 32-bit program numbers its calls differently, so none of them is to be taken for a transfer.
+  if (r->cs != x86::long_mode_selector && call.result > 0) return std::nullopt;
+  return call;
+}
+
+void isa::write_system_call(pid_t thread, const SystemCall& call) {
+  auto r = x86::try_read_registers(thread);
+  if (!r) return;
+  r->orig_rax = call.number;
+  r->rax = call.result;
+  r->rip = call.pc;
+  std::tie(r->rdi, r->rsi, r->rdx, r->r10, r->r8, r->r9) = std::tuple_cat(call.arguments);
+  ptrace(PTRACE_SETREGS, thread, nullptr, &*r);
 }
 
 }  // namespace rafter::profile

@@ -7,6 +7,7 @@
 #include <optional>
 
 #include "profile/binary/elf_image.hpp"
+#include "profile/process/process_memory.hpp"
 #include "profile/process/tracer.hpp"
 
 namespace rafter::profile::x86 {
@@ -15,10 +16,15 @@ namespace rafter::profile::x86 {
 
 uint64_t read_pc(pid_t thread);
 void write_pc(pid_t thread, uint64_t pc);
+uint64_t read_stack_pointer(pid_t thread);
+uint64_t read_counter_base(pid_t thread);
 void write_counter_base(pid_t thread, uint64_t address);
 bool runs_64_bit_code(pid_t thread);
 // True if the program counter is one past a trap instruction whose signal has yet to be handled.
 bool has_just_trapped(pid_t thread);
+
+// Where a thread's stack holds the places at which its running signal handlers interrupted it.
+std::vector<uint64_t> find_signal_return_slots(const ProcessMemory& memory, uint64_t stack_pointer);
 
 // Does what `ret` would do.
 void return_from_function(pid_t thread);

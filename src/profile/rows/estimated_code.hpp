@@ -1,0 +1,53 @@
+#pragma once
+
+#include "profile/rows/extrapolation.hpp"
+#include "profile/rows/row_counts.hpp"
+#include "profile/rows/timed_code.hpp"
+
+namespace rafter::profile {
+
+// The counts of a single run's windows, divided among its rows and extended to all of it.
+class EstimatedCode : public RowCounts {
+ public:
+  EstimatedCode(TimedCode& code, const WindowLog& windows) : code_(code), windows_(windows) {}
+
+  std::optional<std::string> why_not_counted(const Function& function) const override;
+  std::map<RowId, RowWork> work_by_row(std::span<const Charge> charges) override;
+  std::string why_no_work() const override;
+  bool is_estimate() const override { return true; }
+
+ private:
+  using Shares = std::map<RowId, double>;
+
+  // The samples of a function that lie in no row of its own, by the call from which a row led to them.
+  struct CallSite {
+    RowId row = no_index;
+    double seconds = 0;
+    double calls = 0;
+  };
+  struct Usage {
+    double seconds = 0;
+    double runtime_seconds = 0;  // on behalf of MPI or OpenMP, whose work is not counted
+    std::map<CodeAddress, CallSite> sites;
+  };
+  struct RowTotals {
+    Work work;
+    double added_seconds = 0;
+    std::vector<RowCycle> cycles;
+  };
+
+  void note_usage(std::span<const Charge> charges);
+  Shares shares_of_callers(const Function& function);
+  Shares shares_of(const Function& function, RowId owner);
+  void add_work(const Function& function, const FunctionTotals& totals);
+  void add_cycle(size_t index, std::span<const Charge> charges);
+  RowTotals& totals_of(RowId row);
+
+  TimedCode& code_;
+  const WindowLog& windows_;
+  std::map<const Function*, Usage> usage_;
+  std::map<CodeUnit, Shares> unit_shares_;
+  std::map<RowId, RowTotals> rows_;
+};
+
+}  // namespace rafter::profile

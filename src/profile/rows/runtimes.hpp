@@ -1,0 +1,25 @@
+// Code that serves the program's own: the C library, OpenMP, MPI and interpreters.
+#pragma once
+
+#include <optional>
+#include <span>
+
+#include "profile/rows/function_index.hpp"
+
+namespace rafter::profile {
+
+bool is_c_library(const Module& module);
+bool is_openmp_runtime(const Function& function);
+bool is_mpi_library(const Module& module);
+bool is_mpi_library(const Function& function);
+
+bool is_waiting_in_openmp(std::span<const Frame> frames);
+bool is_in_mpi(std::span<const Frame> frames);
+
+// The language whose interpreter the module is, or is the heart of.
+std::optional<std::string_view> language_interpreted_by(const Module& module);
+
+// False for the runtimes whose time has a row of its own, and for code that cannot be copied.
+bool can_count(const Function& function);
+
+}  // namespace rafter::profile

@@ -1,0 +1,76 @@
+#include "profile/summary.hpp"
+
+#include <fmt/core.h>
+
+#include <cmath>
+
+#include "profile/rows/row_report.hpp"
+
+namespace rafter::profile {
+namespace {
+
+// User-mode time that the samples missed, as when threads end before their first one.
+double unsampled_seconds(const CpuUsage& usage, double sampled_seconds) {
+  // The kernel divides time between the two modes by sampling too, at its tick.
+  constexpr double longest_tick_seconds = 0.01;
+  const double user = usage.user_seconds, kernel = usage.kernel_seconds;
+  const double noise =
+      3 * std::sqrt(longest_tick_seconds * (std::min(user, kernel) + longest_tick_seconds)) + 0.03 * user;
+  return user - sampled_seconds > noise ? user - sampled_seconds : 0;
+}
+
+void add_notes(const RunOptions& options, const Recording& recording, double unsampled, Profile& profile) {
+  for (const auto& [program, reason] : recording.windows.process_failures) {
+    profile.notes.push_back(
+        fmt::format("A process of {} ran on natively, uncounted, because {}.", program, reason));
+  }
+  if (unsampled > 0) {
+    profile.notes.push_back(fmt::format(
+        "{:.3g} s of user-mode time got no samples, as happens in very short threads and processes{}.",
+        unsampled,
+        options.pid ? ", and in children that were running already: give --pid the child's id" : ""));
+  }
+  if (const double idle = recording.seconds - profile.total.thread_seconds;
+      idle > std::max(0.15 * recording.seconds, 0.1)) {
+    profile.notes.push_back(
+        fmt::format("For at least {:.3g} s the program slept, waited for input or output, or had its CPU "
+                    "taken by another. "
+                    "Times and rates leave that out.",
+                    idle));
+  }
+  if (profile.sampler == SamplerKind::ptrace && !options.sampler) {
+    profile.notes.emplace_back(
+        "Perf events are forbidden here, so the program was sampled through ptrace, which slows it by a "
+        "few percent.");
+  }
+}
+
+}  // namespace
+
+Profile summarise(const RunOptions& options, SamplerKind sampler, const Recording& recording, TimedCode& code,
+                  RowCounts* counts, std::optional<std::string> no_counts_reason) {
+  Profile profile{.command = options.command,
+                  .mode = options.mode,
+                  .sampler = sampler,
+                  .exit_status = recording.exit_status,
+                  .pid = options.pid,
+                  .delay_seconds = options.delay_seconds};
+  profile.total = {.seconds = recording.seconds,
+                   .samples = recording.log.samples(),
+                   .no_counts_reason = std::move(no_counts_reason)};
+  profile.other.push_back({.kind = OtherKind::kernel,
+                           .thread_seconds = recording.usage.kernel_seconds,
+                           .page_faults = recording.usage.page_faults});
+  const double unsampled = unsampled_seconds(recording.usage, recording.log.seconds());
+  report_rows(code, counts, unsampled, profile);
+  add_notes(options, recording, unsampled, profile);
+  return profile;
+}
+
+std::optional<std::string> why_too_short(const SampleLog& log) {
+  constexpr uint64_t fewest_samples = 5;
+  if (log.samples() < fewest_samples) return "the program was too short to sample";
+  return std::nullopt;
+}
+
+}  // namespace rafter::profile

@@ -1,0 +1,267 @@
+#include "profile/windows/switched_process.hpp"
+
+#include <filesystem>
+
+#include "profile/process/process_table.hpp"
+#include "profile/x86/thread_registers.hpp"
+
+namespace rafter::profile {
+
+std::unique_ptr<SwitchedProcess> SwitchedProcess::forked() const {
+  auto child = std::make_unique<SwitchedProcess>(detours_, ledger_, tracer_, modules_);
+  child->foothold_.inherit(foothold_);
+  child->placed_ = placed_;
+  child->patched_ = patched_;
+  child->biases_ = biases_;
+  child->counted_ = counted_;
+  child->state_ = state_;
+  child->copies_offered_ = copies_offered_;
+  child->is_prepared_ = is_prepared_;
+  child->has_failed_ = has_failed_;
+  return child;
+}
+
+void SwitchedProcess::add_thread(pid_t thread) {
+  threads_[thread] = true;
+  // Failing that it goes on with its parent's counters, which is harmless.
+  if (is_prepared_ && !has_failed_) {
+    if (const auto reason = why_unsafe(thread)) return fail(thread, *reason);
+    if (!foothold_.give_counters(thread, thread)) fail(thread, no_counters_reason);
+  }
+}
+
+void SwitchedProcess::remove_thread(pid_t thread) {
+  threads_.erase(thread);
+  foothold_.remove_thread(thread);
+}
+
+std::optional<std::string> SwitchedProcess::why_unsafe(pid_t thread) const {
+  if (!x86::runs_64_bit_code(thread)) return "it is a 32-bit program";
+  if (foothold_.has_lost_counters(thread)) return "it uses the gs register, which holds the counters";
+  return std::nullopt;
+}
+
+void SwitchedProcess::fail(pid_t thread, const std::string& reason) {
+  has_failed_ = true;
+  ledger_.log().process_failures.try_emplace(std::filesystem::path(executable_of(thread)).filename(),
+                                             foothold_.is_refused() ? filtered_calls_reason : reason);
+}
+
+bool SwitchedProcess::prepare(const HeldThreads& held) {
+  const pid_t caller = *held.caller();
+  if (needs_modules_ || !is_prepared_) {
+    const std::set<LoadedModule> loaded = loaded_modules(caller, modules_);
+    foothold_.find_way_to_call(loaded);
+    biases_.clear();
+    for (const auto& [module, bias] : loaded) biases_.emplace(module, bias);
+    needs_modules_ = false;
+  }
+  for (const auto& [thread, may_be_in_handler] : threads_) {
+    const Tracer::Thread& state = tracer_.threads().at(thread);
+    if (!state.is_stopped && !state.is_exiting && !is_prepared_) return false;
+    if (const auto reason = state.is_stopped ? why_unsafe(thread) : std::nullopt) fail(thread, *reason);
+  }
+  for (const auto& [thread, may_be_in_handler] : threads_) {
+    if (is_prepared_ || has_failed_ || tracer_.threads().at(thread).is_exiting) continue;
+    if (!foothold_.give_counters(thread, caller)) fail(thread, no_counters_reason);
+  }
+  is_prepared_ = true;
+  return !has_failed_;
+}
+
+void SwitchedProcess::put_in_copies() {
+  if (state_ != State::native || has_failed_ || !std::exchange(has_samples_, false)) return;
+  HeldThreads held(tracer_, threads_, is_prepared_ ? Tracer::Sleepers::leave : Tracer::Sleepers::wake);
+  if (!held.allow_changes() || !held.caller() || !prepare(held)) return;
+  state_ = State::counting;
+  counted_.clear();
+  copies_offered_ = detours_.copies().size();
+  for (const DetourSet::Copy& copy : detours_.copies()) {
+    if (!copy.is_retired) put_in(copy.detour, held);
+  }
+}
+
+void SwitchedProcess::put_in_probes(std::span<const x86::Detour* const> probes) {
+  if (state_ != State::native || has_failed_ || counted_.empty()) return;
+  HeldThreads held(tracer_, threads_, Tracer::Sleepers::leave);
+  if (!held.allow_changes()) return;
+  state_ = State::probing;
+  for (const x86::Detour* probe : probes) {
+    if (counted_.contains(probe->function)) put_in(*probe, held);
+  }
+}
+
+void SwitchedProcess::put_in(const x86::Detour& detour, HeldThreads& held) {
+  const auto [first, last] = biases_.equal_range(detour.function->module);
+  for (const auto& [module, bias] : std::ranges::subrange(first, last)) {
+    const auto address = placed_.place(detour, bias, held.memory(), foothold_, held.caller());
+    if (const auto* reason = std::get_if<std::string>(&address)) {
+      if (foothold_.is_refused()) fail(threads_.begin()->first, *reason);
+      ledger_.log().failures[detour.function] = *reason;
+    } else if (put_in(placed_.at(std::get<uint64_t>(address)), held) && !detour.is_probe) {
+      counted_.insert(detour.function);
+    }
+  }
+}
+
+bool SwitchedProcess::put_in(const PlacedDetour& placed, HeldThreads& held) {
+  const x86::Detour& detour = *placed.detour;
+  // A thread that had to be left in a probe is about to jump into the middle of the function.
+  const auto is_in_its_probe = [&](const HeldThreads::Resumption& resumption) {
+    const PlacedDetour* holder = placed_.holding(resumption.pc);
+    return holder && holder->detour->is_probe && holder->detour->function == detour.function;
+  };
+  if (std::ranges::any_of(held.resumptions(), is_in_its_probe)) return false;
+  if (!placed.is_original_in(held.memory())) {
+    ledger_.log().failures[detour.function] = changed_code_reason;
+    needs_modules_ = true;
+    return false;
+  }
+  for (HeldThreads::Resumption& resumption : held.resumptions()) {
+    const auto offset =
+        placed.overwrites(resumption.pc) ? detour.way_in(resumption.pc - placed.bias) : std::nullopt;
+    if (!offset) continue;
+    held.move(resumption, placed.address + *offset);
+    ledger_.unread().note_move(detour, detour.origin_of(*offset), -1);
+  }
+  if (placed.patch(held.memory())) return patched_.insert(placed.address).second;
+  placed.restore(held.memory());
+  ledger_.log().failures[detour.function] = unwritable_reason;
+  return false;
+}
+
+void SwitchedProcess::hold() {
+  if (state_ != State::native) HeldThreads::hold(tracer_, threads_, Tracer::Sleepers::leave);
+}
+
+void SwitchedProcess::take_out_detours() {
+  if (state_ == State::native) return counted_.clear();
+  HeldThreads held(tracer_, threads_, Tracer::Sleepers::leave);
+  if (!held.allow_changes()) return;
+  while (!patched_.empty()) take_out(placed_.at(*patched_.begin()), held);
+  move_to_original(held, false);
+  ledger_.unread().slots.resize(detours_.slots());
+  foothold_.drain_counters();
+  if (std::exchange(state_, State::native) == State::probing) counted_.clear();
+}
+
+void SwitchedProcess::take_out(const PlacedDetour& placed, HeldThreads& held) {
+  patched_.erase(placed.address);
+  if (!placed.is_patched_in(held.memory())) {
+    needs_modules_ = true;
+    return;
+  }
+  for (HeldThreads::Resumption& resumption : held.resumptions()) {
+    const auto& jumps = placed.detour->jumps;
+    if (!placed.overwrites(resumption.pc)) continue;
+    const auto jump = std::ranges::find(jumps, resumption.pc - placed.bias, &x86::Detour::Jump::address);
+    if (jump != jumps.end()) held.move(resumption, jump->entry + placed.bias);
+  }
+  placed.restore(held.memory());
+}
+
+// False if a thread is in the middle of what was put in for one instruction. It leaves by itself.
+bool SwitchedProcess::move_to_original(HeldThreads& held, bool is_last_time) {
+  bool are_all_moved = true;
+  for (HeldThreads::Resumption& resumption : held.resumptions()) {
+    const PlacedDetour* placed = placed_.holding(resumption.pc);
+    if (!placed) continue;
+    const auto& origin = placed->detour->origin_of(resumption.pc - placed->address);
+    if (placed->address + origin.offset != resumption.pc ||
+        (origin.equivalent == 0 && !(is_last_time && origin.is_verbatim))) {
+      are_all_moved = false;
+      continue;
+    }
+    held.move(resumption,
+              origin.equivalent != 0 ? origin.equivalent + placed->bias : original_of(resumption.pc));
+    ledger_.unread().note_move(*placed->detour, origin, 1);
+  }
+  return are_all_moved;
+}
+
+bool SwitchedProcess::release(bool by_force) {
+  if (!is_prepared_ || threads_.empty()) return true;
+  has_failed_ = true;
+  HeldThreads held(tracer_, threads_, Tracer::Sleepers::wake);
+  if (!held.allow_changes()) return false;
+  while (!patched_.empty()) take_out(placed_.at(*patched_.begin()), held);
+  state_ = State::native;
+  ledger_.unread().slots.resize(detours_.slots());
+  foothold_.drain_counters();
+  const auto is_trapped = [&](const auto& thread) {
+    return tracer_.threads().at(thread.first).is_stopped && x86::has_just_trapped(thread.first);
+  };
+  if (!move_to_original(held, true) || !held.caller() || std::ranges::any_of(threads_, is_trapped))
+    return by_force;
+  foothold_.withdraw(*held.caller());
+  is_prepared_ = false;
+  return true;
+}
+
+bool SwitchedProcess::on_signal(pid_t thread, const siginfo_t& signal) {
+  const int number = signal.si_signo;
+  const bool is_from_processor = signal.si_code > 0;
+  if (is_prepared_ && is_from_processor && number == SIGTRAP && handle_trap(thread)) return true;
+  if (is_prepared_ && is_from_processor &&
+      (number == SIGSEGV || number == SIGBUS || number == SIGFPE || number == SIGILL))
+    handle_fault(thread);
+  threads_[thread] = true;
+  return false;
+}
+
+bool SwitchedProcess::handle_trap(pid_t thread) {
+  const uint64_t address = x86::read_pc(thread) - sizeof x86::trap_opcode;
+  const PlacedDetour* placed = placed_.overwriting(address);
+  if (!placed) return false;
+  const Function& function = *placed->detour->function;
+  if (function.module->image().read<uint8_t>(address - placed->bias) == x86::trap_opcode) return false;
+  x86::write_pc(thread, address);
+  // Should that fail just now, the thread traps again.
+  retire(function, "it is entered at a place that Rafter had not foreseen");
+  return true;
+}
+
+// The program's handler is to see the place in its own code, and may return there.
+void SwitchedProcess::handle_fault(pid_t thread) {
+  const uint64_t pc = x86::read_pc(thread);
+  const PlacedDetour* placed = placed_.holding(pc);
+  if (!placed) return;
+  if (!retire(*placed->detour->function, "it raises signals, whose handlers could not return to its copy"))
+    return;
+  const auto& origin = placed->detour->origin_of(pc - placed->address);
+  if (origin.is_verbatim && placed->address + origin.offset == pc) x86::write_pc(thread, original_of(pc));
+}
+
+bool SwitchedProcess::retire(const Function& function, const std::string& reason) {
+  detours_.retire(function, reason);
+  HeldThreads held(tracer_, threads_, Tracer::Sleepers::leave);
+  if (!held.allow_changes()) return false;
+  for (const uint64_t address : std::set(patched_)) {
+    if (placed_.at(address).detour->function == &function) take_out(placed_.at(address), held);
+  }
+  counted_.erase(&function);
+  return true;
+}
+
+uint64_t SwitchedProcess::original_of(uint64_t pc) const {
+  const PlacedDetour* placed = placed_.holding(pc);
+  if (!placed) return pc;
+  const x86::Detour& detour = *placed->detour;
+  return detour.function->instructions[detour.origin_of(pc - placed->address).instruction].address +
+         placed->bias;
+}
+
+Watch SwitchedProcess::note_sample(uint64_t pc, std::span<const Frame> frames) {
+  has_samples_ = true;
+  for (const Frame& frame : frames) {
+    if (frame.place.module && sampled_modules_.insert(frame.place.module).second &&
+        !biases_.contains(frame.place.module))
+      needs_modules_ = true;
+  }
+  if (const PlacedDetour* placed = placed_.holding(pc))
+    return placed->detour->is_probe ? Watch::marked : Watch::counted;
+  if (state_ == State::native || !counted_.contains(frames.front().function)) return Watch::blind;
+  return state_ == State::counting ? Watch::counted : Watch::marked;
+}
+
+}  // namespace rafter::profile

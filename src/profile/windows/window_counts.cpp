@@ -1,0 +1,73 @@
+#include "profile/windows/window_counts.hpp"
+
+namespace rafter::profile {
+namespace {
+
+// What counting adds at most, where nothing hides it: see expected_slowdown.
+constexpr double increment_seconds = 0.4e-9, call_seconds = 2e-9;
+
+void add_exits(const x86::FunctionCopy& plan, const CounterPlan::Counts& solved, FunctionRuns& runs) {
+  const Function& function = plan.function;
+  for (size_t link = 0; link < plan.graph.links.size(); ++link) {
+    const auto [from, to, exit_address] = plan.graph.links[link];
+    if (solved.links[link] == 0) continue;
+    const int block = plan.graph.nodes[from].block;
+    if (to == CopyGraph::outside && exit_address == 0) continue;  // by a call or a return
+    for (int loop = function.blocks[block].loop; loop != no_index; loop = function.loops[loop].parent) {
+      if (to != CopyGraph::outside && function.loops[loop].contains(plan.graph.nodes[to].block)) break;
+      runs.loop_exits[loop] += solved.links[link];
+    }
+  }
+}
+
+FunctionRuns runs_of(const x86::FunctionCopy& plan, const CounterPlan::Counts& solved,
+                     std::span<const uint64_t> slots) {
+  const Function& function = plan.function;
+  FunctionRuns runs{{std::vector<uint64_t>(function.blocks.size())},
+                    std::vector<uint64_t>(function.loops.size())};
+  FunctionTotals& totals = runs.totals;
+  totals.added_seconds = increment_seconds * static_cast<double>(solved.increments);
+  for (size_t node = 0; node < plan.graph.nodes.size(); ++node) {
+    if (solved.nodes[node] == 0) continue;
+    const int block = plan.graph.nodes[node].block;
+    const auto times = static_cast<double>(solved.nodes[node]);
+    totals.block_runs[block] += solved.nodes[node];
+    runs.progress_by_loop[function.blocks[block].loop] += times * function.blocks[block].size();
+    const Flow flow = function.last_of(block).flow;
+    if (flow == Flow::call || flow == Flow::indirect_jump) totals.added_seconds += call_seconds * times;
+  }
+  for (const auto& [instruction, counter, per_unit] : plan.varying_work) {
+    // A repetition that was cut short takes off what an earlier window has added.
+    const auto units = static_cast<int64_t>(counter.value(slots, 0));
+    if (units <= 0) continue;
+    totals.varying_work[instruction].add(per_unit, units);
+    constexpr double bytes_per_instruction = 32;
+    runs.progress_by_loop[function.loop_of(instruction)] +=
+        static_cast<double>(units * per_unit.core_bytes()) / bytes_per_instruction;
+  }
+  add_exits(plan, solved, runs);
+  return runs;
+}
+
+}  // namespace
+
+void UnreadCounts::note_move(const x86::Detour& detour, const x86::FunctionCopy::Origin& origin, int count) {
+  if (origin.node != no_index) moves[detour.function].push_back({origin.node, origin.is_past_counter, count});
+}
+
+WindowRuns take_runs(const DetourSet& detours, UnreadCounts& counts) {
+  counts.slots.resize(detours.slots());
+  WindowRuns window;
+  for (const DetourSet::Copy& copy : detours.copies()) {
+    const Function* function = &copy.plan.function;
+    const auto solved = copy.plan.counters.solve(counts.slots, 0, counts.moves[function]);
+    if (!solved) continue;
+    FunctionRuns runs = runs_of(copy.plan, *solved, counts.slots);
+    if (!runs.progress_by_loop.empty()) window.emplace(function, std::move(runs));
+  }
+  std::ranges::fill(counts.slots, 0);
+  counts.moves.clear();
+  return window;
+}
+
+}  // namespace rafter::profile

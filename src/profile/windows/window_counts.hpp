@@ -1,0 +1,32 @@
+#pragma once
+
+#include <map>
+#include <vector>
+
+#include "profile/rows/window_log.hpp"
+#include "profile/windows/detour_set.hpp"
+
+namespace rafter::profile {
+
+// What the threads of one program or rank have counted, and Rafter has yet to read.
+struct UnreadCounts {
+  std::vector<uint64_t> slots;
+  // Threads that Rafter moved out of a copy in mid-path count 1, and those that it moved in -1.
+  std::map<const Function*, std::vector<CounterPlan::Departures>> moves;
+
+  void note_move(const x86::Detour& detour, const x86::FunctionCopy::Origin& origin, int count);
+};
+
+// What one function did in one counted window.
+struct FunctionRuns {
+  FunctionTotals totals;
+  std::vector<uint64_t> loop_exits;        // for each loop
+  std::map<int, double> progress_by_loop;  // no_index: outside them
+};
+
+using WindowRuns = std::map<const Function*, FunctionRuns>;
+
+// Reads the copies' counters and clears all. Functions that did not run are left out.
+WindowRuns take_runs(const DetourSet& detours, UnreadCounts& counts);
+
+}  // namespace rafter::profile

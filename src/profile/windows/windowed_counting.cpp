@@ -1,0 +1,192 @@
+#include "profile/windows/windowed_counting.hpp"
+
+#include <thread>
+
+#include "base/timing.hpp"
+#include "profile/rows/runtimes.hpp"
+#include "profile/windows/hot_code.hpp"
+#include "profile/windows/schedule.hpp"
+#include "profile/windows/switched_process.hpp"
+
+namespace rafter::profile {
+namespace {
+
+class Alternation : public WindowedCounting {
+ public:
+  explicit Alternation(CountingTools tools)
+      : tools_(tools), hot_code_(tools.functions, detours_), schedule_(tools.sampler.period_seconds()) {
+    std::map<pid_t, std::shared_ptr<SwitchedProcess>> running;
+    for (const auto& [thread, state] : tools.tracer.threads()) {
+      if (!running.contains(state.process)) running[state.process] = make_process(state.process);
+      if (running[state.process]) (processes_[thread] = running[state.process])->add_thread(thread);
+    }
+  }
+
+  void on_exec(pid_t thread) override {
+    on_exit(thread);
+    if (const auto process = make_process(thread)) (processes_[thread] = process)->add_thread(thread);
+  }
+
+  void on_clone(pid_t parent, pid_t child, bool shares_memory) override {
+    if (SwitchedProcess* process = process_of(parent))
+      processes_[child] = shares_memory ? processes_[parent] : process->forked();
+  }
+
+  void on_birth(pid_t thread) override {
+    if (SwitchedProcess* process = process_of(thread)) process->add_thread(thread);
+  }
+
+  void on_exit(pid_t thread) override {
+    auto process = processes_.extract(thread);
+    if (!process) return;
+    process.mapped()->ledger().unread().slots.resize(detours_.slots());
+    process.mapped()->remove_thread(thread);
+  }
+
+  bool on_signal(pid_t thread, const siginfo_t& signal) override {
+    SwitchedProcess* process = process_of(thread);
+    return process && process->on_signal(thread, signal);
+  }
+
+  void add(const Sample& taken, AddressSpace& space) override {
+    Recording* recording = tools_.recordings.of(taken.process);
+    if (!recording) return;
+    SwitchedProcess* process = process_of(taken.thread);
+    Sample sample = taken;
+    if (process) sample.registers.pc = process->original_of(taken.registers.pc);
+    const size_t known_stacks = recording->log.stacks().size();
+    const uint32_t index = recording->log.add(sample, unwind(sample, space));
+    const Stack& stack = *recording->log.stacks()[index].stack;
+    if (index == known_stacks && process) hot_code_.add(stack);
+
+    const std::vector<Frame> frames = tools_.functions.frames_at(stack.frames, FunctionIndex::Which::decoded);
+    const Watch watch = process ? process->note_sample(taken.registers.pc, frames) : Watch::blind;
+    ledger_of(*recording).add(sample, index, frames, watch);
+    const Frame& sampled = frames.front();
+    if (!process || !sampled.place.module || is_in_mpi(frames) || is_waiting_in_openmp(frames)) return;
+    const bool is_refused = detours_.refusals().contains(sampled.function);
+    schedule_.note_sample(watch == Watch::blind && !is_refused &&
+                          (!sampled.function || process->is_behind()));
+  }
+
+  double tick() override {
+    constexpr double slice_seconds = 0.004, idle_seconds = 0.01;
+    tools_.sampler.flush();
+    hot_code_.work_until(now_seconds() + slice_seconds);
+    const double now = now_seconds();
+    const auto is_behind = [](const auto& process) { return process.second->is_behind(); };
+    if (detours_.copies().empty()) return idle_seconds;
+    if (schedule_.is_urgent(now) && std::ranges::any_of(processes_, is_behind)) {
+      switch_all(true);
+    } else if (schedule_.is_due(now)) {
+      switch_all(!schedule_.is_counting());
+    }
+    return std::min(idle_seconds, schedule_.seconds_until_due(now_seconds()));
+  }
+
+  void finish() override {
+    constexpr int most_tries = 200;
+    for (int tries = 1; tries <= most_tries; ++tries) {
+      bool is_done = true;
+      for (const auto& process : processes_of(nullptr)) {
+        const auto release = [&] { is_done &= process->release(tries == most_tries); };
+        is_done &= unless_gone(release);
+      }
+      tools_.tracer.handle_events();
+      if (is_done) break;
+      std::this_thread::sleep_for(std::chrono::microseconds(200));
+    }
+    tools_.sampler.flush();
+    processes_.clear();
+    for (auto& [recording, ledger] : ledgers_) {
+      if (schedule_.is_counting()) ledger.end_counted_window();
+      ledger.end_native_window();
+      ledger.close();
+      for (const auto& [function, reason] : detours_.refusals()) ledger.log().failures[function] = reason;
+    }
+  }
+
+ private:
+  // False if a thread died or made an exec meanwhile; the tracer's events then tell of it.
+  template <class Action>
+  static bool unless_gone(Action action) {
+    try {
+      action();
+      return true;
+    } catch (const ThreadGone&) {
+      return false;
+    }
+  }
+
+  void switch_all(bool to_counting) {
+    double held_seconds = 0, counted_seconds = 0, added_seconds = 0;
+    for (auto& [recording, ledger] : ledgers_) {
+      tools_.sampler.flush();
+      const Stopwatch stopwatch;
+      switch_processes(ledger, to_counting);
+      tools_.tracer.handle_events();
+      // Ranks wait for each other, so each one's stop may hold up all.
+      held_seconds += stopwatch.seconds();
+      counted_seconds += ledger.counted_seconds();
+      added_seconds += ledger.added_seconds();
+    }
+    if (to_counting) return schedule_.begin_counted_window(now_seconds(), held_seconds);
+    schedule_.begin_native_window(now_seconds(), held_seconds,
+                                  counted_seconds > 0 ? added_seconds / counted_seconds : 0);
+  }
+
+  void switch_processes(Ledger& ledger, bool to_counting) {
+    const auto processes = processes_of(&ledger);
+    // Samples are judged by the state in which they were taken.
+    for (const auto& process : processes) unless_gone([&] { process->hold(); });
+    tools_.sampler.flush();
+    for (const auto& process : processes) unless_gone([&] { process->take_out_detours(); });
+    std::vector<const x86::Detour*> probes;
+    if (schedule_.is_counting()) probes = ledger.end_counted_window();
+    if (to_counting) ledger.end_native_window();
+    for (const auto& process : processes)
+      unless_gone([&] { to_counting ? process->put_in_copies() : process->put_in_probes(probes); });
+  }
+
+  // Of all ledgers if it is null.
+  std::set<std::shared_ptr<SwitchedProcess>> processes_of(const Ledger* ledger) const {
+    std::set<std::shared_ptr<SwitchedProcess>> found;
+    for (const auto& [thread, process] : processes_) {
+      if (!ledger || &process->ledger() == ledger) found.insert(process);
+    }
+    return found;
+  }
+
+  SwitchedProcess* process_of(pid_t thread) const {
+    const auto found = processes_.find(thread);
+    return found == processes_.end() ? nullptr : found->second.get();
+  }
+
+  // Null for a launcher, which is never patched.
+  std::shared_ptr<SwitchedProcess> make_process(pid_t id) {
+    Recording* recording = tools_.recordings.of(id);
+    return recording ? std::make_shared<SwitchedProcess>(detours_, ledger_of(*recording), tools_.tracer,
+                                                         tools_.modules)
+                     : nullptr;
+  }
+
+  Ledger& ledger_of(Recording& recording) {
+    return ledgers_.try_emplace(&recording, detours_, recording.windows, tools_.sampler.period_seconds())
+        .first->second;
+  }
+
+  CountingTools tools_;
+  DetourSet detours_;
+  HotCode hot_code_;
+  WindowSchedule schedule_;
+  std::map<const Recording*, Ledger> ledgers_;
+  std::map<pid_t, std::shared_ptr<SwitchedProcess>> processes_;  // by thread
+};
+
+}  // namespace
+
+std::unique_ptr<WindowedCounting> make_windowed_counting(CountingTools tools) {
+  return std::make_unique<Alternation>(tools);
+}
+
+}  // namespace rafter::profile
