@@ -135,8 +135,11 @@ void EstimatedCode::add_work(const Function& function, const FunctionTotals& tot
     double runs = 0;
     for (const auto& [owner, its_runs] : runs_by_owner) runs += its_runs;
     for (const auto& [owner, its_runs] : runs_by_owner) {
-      for (const auto& [row, share] : shares_by_owner[owner])
-        unit_shares_[{&function, loop}][row] += share * its_runs / runs;
+      for (const auto& [row, share] : shares_by_owner[owner]) {
+        // The shares of callers hold for the whole run only, so each of them goes by its own loops.
+        if (row == owner || row == code_.rows.rows_of(function).own_row)
+          unit_shares_[{&function, loop}][row] += share * its_runs / runs;
+      }
     }
   }
 }
