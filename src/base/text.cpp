@@ -120,6 +120,12 @@ std::vector<std::string> wrap(std::string_view text, int columns) {
   return lines;
 }
 
+std::string module_name(std::string_view path) {
+  const std::string_view name = path.substr(path.rfind('/') + 1);
+  const size_t tag = name.find(".cpython-");
+  return tag == std::string_view::npos ? std::string(name) : std::string(name.substr(0, tag)) + ".so";
+}
+
 std::string join_words(const std::vector<std::string>& words, std::string_view conjunction) {
   std::string joined;
   for (size_t i = 0; i < words.size(); ++i) {

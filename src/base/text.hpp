@@ -23,6 +23,9 @@ std::string elide(std::string_view text, int columns, std::string_view ellipsis 
 // Breaks printable text at spaces, and inside any word that is longer than a line.
 std::vector<std::string> wrap(std::string_view text, int columns);
 
+// A module's file name, less the platform tag that fills most of a Python extension's.
+std::string module_name(std::string_view path);
+
 // "a", "a or b", "a, b or c".
 std::string join_words(const std::vector<std::string>& words, std::string_view conjunction);
 

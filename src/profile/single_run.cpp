@@ -142,9 +142,10 @@ class SingleRun : public SampleSink {
   }
 
   Profile summarise_one(const Recording& recording) {
-    TimedCode code(recording.log, functions_);
-    EstimatedCode estimates(code, recording.windows);
     const auto reason = why_no_counts(recording);
+    TimedCode code(recording.log, functions_,
+                   reason ? FunctionIndex::Which::all : FunctionIndex::Which::decoded);
+    EstimatedCode estimates(code, recording.windows);
     Profile profile = summarise(options_, sampler_, recording, code, reason ? nullptr : &estimates, reason);
     if (has_missed_stretch_) {
       profile.notes.push_back(fmt::format("The program ended before the --delay of {} was over.",

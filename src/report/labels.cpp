@@ -67,7 +67,7 @@ std::string source_label(const Loop& loop) {
   return line ? fmt::format("{}:{}", base_name(*file), *line) : base_name(*file);
 }
 
-std::string module_label(const Loop& loop) { return base_name(loop.module); }
+std::string module_label(const Loop& loop) { return module_name(loop.module); }
 
 std::string place_label(const SourcePlace& place) {
   constexpr int columns = 40;

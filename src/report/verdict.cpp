@@ -180,7 +180,8 @@ const Loop* verdict_subject(const Profile& profile) {
 }
 
 std::string diagnosis(const Loop& loop, const Profile& profile) {
-  if (loop.kind == RowKind::interpreter) return "is the interpreter's own code, which no roof describes";
+  if (loop.kind == RowKind::interpreter)
+    return "has no roof: its work is the interpreter's, not your script's";
   if (const auto reason = why_no_rate(loop, profile.total)) return "has no known rate: " + as_clause(*reason);
   if (loop.placement) return placed_diagnosis(loop, profile.machine);
   return "has no roof: " + as_clause(loop.no_roof_reason.value_or("it was not placed"));

@@ -60,6 +60,8 @@ struct Loop {
   std::optional<std::string> no_rate_reason;
   std::optional<Footprint> footprint;
   std::vector<Caller> callers;
+  std::vector<std::string>
+      call_chain;  // of a library's loop: the commonest way to it, from the nearest call out
   std::vector<Callee> callees;
   std::optional<RankSpread> ranks;  // of `seconds`
   // The model fills one of these two; the profiler leaves both empty.

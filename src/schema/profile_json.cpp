@@ -91,6 +91,7 @@ Object loop_json(const Loop& loop, const Profile& profile) {
   json::append(row, {{"no_roof_reason", loop.no_roof_reason},
                      {"findings", json::List{}},
                      {"callers", json::list_of(loop.callers, caller_json)},
+                     {"call_chain", json::list_of(loop.call_chain)},
                      {"callees", json::list_of(loop.callees, callee_json)}});
   return row;
 }
@@ -110,6 +111,7 @@ Loop read_loop(const Field& row) {
             .no_rate_reason = row["no_rate_reason"].maybe<std::string>(),
             .footprint = row["footprint"].maybe(read_footprint),
             .callers = row["callers"].list(read_caller),
+            .call_chain = row["call_chain"].list<std::string>(),
             .callees = row["callees"].list(read_callee),
             .ranks = row["ranks"].maybe(read_rank_spread),
             .placement = read_placement(row),

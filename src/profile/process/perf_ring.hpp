@@ -25,6 +25,8 @@ class PerfRing {
   // Has a further event on the same CPU write here too. False, with errno set, on failure.
   bool add_event(perf_event_attr attributes, pid_t thread, int cpu);
 
+  size_t bytes() const { return data_.size(); }
+
   // The oldest record, header included; empty if there is none. Valid until `pop`.
   std::span<const uint8_t> front();
   void pop();

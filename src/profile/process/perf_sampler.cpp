@@ -167,6 +167,7 @@ class PerfSampler : public Sampler {
       for (uint64_t& value : masked) value = reader.next<uint64_t>();
       sample.registers = isa::registers_from_perf(pc, masked);
       const auto stack = reader.bytes(reader.next<uint64_t>());
+      sample.is_deep = stack.size() == deep_stack_bytes;
       sample.stack = stack.first(std::min<size_t>(stack.size(), reader.next<uint64_t>()));
     }
     sample.process = static_cast<pid_t>(stamp.process);
@@ -183,11 +184,17 @@ class PerfSampler : public Sampler {
 // Each thread that exists needs an event of its own. Those that it starts inherit it.
 std::unique_ptr<PerfRing> ring_for(const std::vector<pid_t>& threads, const perf_event_attr& attributes,
                                    int cpu, size_t bytes) {
+  perf_event_attr deep = attributes;
+  deep.sample_period = static_cast<uint64_t>(1e9 / deep_hertz);
+  deep.sample_stack_user = deep_stack_bytes;
+  deep.mmap = deep.comm = deep.comm_exec = deep.task = 0;
   std::unique_ptr<PerfRing> ring;
   for (const pid_t thread : threads) {
     const bool is_added = ring ? ring->add_event(attributes, thread, cpu)
                                : (ring = PerfRing::open(attributes, thread, cpu, bytes)) != nullptr;
     if (!is_added && errno != ESRCH) return nullptr;
+    if (is_added && attributes.sample_stack_user != 0 && ring->bytes() >= 4 * deep_stack_bytes)
+      ring->add_event(deep, thread, cpu);
   }
   return ring;
 }

@@ -86,12 +86,20 @@ class PtraceSampler : public Sampler {
       sample.stack = ProcessMemory(thread).read(sample.registers.general[stack->stack_pointer], stack_);
     }
     sink_.add(sample, space_of(process, sample));
+    if (sample.stack.empty() || (seen.seconds_since_deep += seconds) < 1 / deep_hertz) return;
+    seen.seconds_since_deep = 0;
+    std::vector<uint8_t> deep_stack(deep_stack_bytes);
+    sample.stack = ProcessMemory(thread).read(sample.registers.general[isa::stack_registers()->stack_pointer],
+                                              deep_stack);
+    sample.is_deep = true;
+    sink_.add(sample, space_of(process, sample));
   }
 
  private:
   struct Seen {
     ThreadStatus status;
     double cpu_seconds = 0;
+    double seconds_since_deep = 0;
     uint64_t page_faults = 0;
   };
   struct Process {

@@ -18,6 +18,7 @@ struct Sample {
   Registers registers;
   std::span<const uint8_t> stack;  // from the stack pointer up
   pid_t process = 0;
+  bool is_deep = false;  // it stands for no time, and has far more of the stack
 };
 
 class SampleSink {
@@ -25,6 +26,10 @@ class SampleSink {
   virtual ~SampleSink() = default;
   virtual void add(const Sample& sample, AddressSpace& space) = 0;
 };
+
+// Now and then a sample looks this far, to find who called a library. BLAS kernels keep buffers on the stack.
+inline constexpr uint32_t deep_stack_bytes = 48 << 10;
+inline constexpr double deep_hertz = 13;
 
 struct SamplerSettings {
   double hertz = 0;  // for each running thread

@@ -10,6 +10,8 @@ namespace {
 constexpr const char* too_brief_reason =
     "it ended before Rafter's counters saw enough of it; --exact would count it";
 
+bool is_counted(Watch watch) { return watch == Watch::counted || watch == Watch::callee_missed; }
+
 // Before the markers are heard: the counters cost about half of what the model adds up, as the core overlaps
 // them with other work. Code that keeps the core busy also feels its new alignment and unrolling.
 Slowdown expected_slowdown(double added_seconds, double instructions, double seconds) {
@@ -32,49 +34,48 @@ std::optional<std::string> EstimatedCode::why_not_counted(const Function& functi
 std::string EstimatedCode::why_no_work() const { return too_brief_reason; }
 
 std::map<RowId, RowWork> EstimatedCode::work_by_row(std::span<const Charge> charges) {
-  note_usage(charges);
+  sample_seconds_ = code_.log.seconds() / static_cast<double>(std::max<uint64_t>(code_.log.samples(), 1));
+  for (const Cycle& cycle : windows_.cycles()) {
+    for (const auto& [key, seconds] : cycle.seconds)
+      note_usage(key.first, charges[key.first], key.second, seconds);
+  }
   for (const auto& [function, totals] : windows_.totals) add_work(*function, totals);
   for (size_t cycle = 0; cycle < windows_.cycles().size(); ++cycle) add_cycle(cycle, charges);
 
-  const double sample_seconds =
-      code_.log.seconds() / static_cast<double>(std::max<uint64_t>(code_.log.samples(), 1));
   std::map<RowId, RowWork> estimates;
   for (const auto& [row, totals] : rows_) {
     double counted_seconds = 0;
     for (const RowCycle& cycle : totals.cycles) counted_seconds += cycle.counted_seconds;
-    const Slowdown expected = expected_slowdown(
-        totals.added_seconds, static_cast<double>(totals.work.instructions), counted_seconds);
-    if (const auto whole = extrapolate(totals.cycles, expected, sample_seconds)) {
-      estimates[row] = {totals.work.scaled(whole->factor), whole->error,
+    const Slowdown expected = expected_slowdown(totals.added_seconds, totals.instructions, counted_seconds);
+    if (const auto whole = extrapolate(totals.cycles, expected, sample_seconds_)) {
+      estimates[row] = {whole_work(totals, *whole), whole->error,
                         counted_seconds * (1 - 1 / whole->slowdown.factor)};
     }
   }
   return estimates;
 }
 
-void EstimatedCode::note_usage(std::span<const Charge> charges) {
-  for (size_t stack = 0; stack < charges.size(); ++stack) {
-    const std::vector<Frame>& frames = code_.rows.frames_of(stack);
-    if (frames.front().instruction == no_index || !windows_.totals.contains(frames.front().function))
-      continue;
-    const double seconds = code_.log.stacks()[stack].seconds;
-    const Charge& charge = charges[stack];
-    Usage& usage = usage_[frames.front().function];
-    usage.seconds += seconds;
-    if (charge.kind != Charge::Kind::row) {
-      usage.runtime_seconds += seconds;
-    } else if (code_.rows.rows_of(*frames.front().function).owners[frames.front().instruction] == no_index) {
-      const Frame& call = frames[charge.frame];
-      CallSite& site = usage.sites[charge.frame == 0 ? CodeAddress{} : call.place];
-      site.row = charge.row;
-      site.seconds += seconds;
-      if (charge.frame != 0) {
-        site.calls =
-            static_cast<double>(windows_.totals.at(call.function)
-                                    .block_runs[call.function->instructions[call.instruction].block]);
-      }
-    }
-  }
+void EstimatedCode::note_usage(size_t stack, const Charge& charge, Watch watch, double seconds) {
+  const std::vector<Frame>& frames = code_.rows.frames_of(stack);
+  const Frame& sampled = frames.front();
+  if (sampled.instruction == no_index || !windows_.totals.contains(sampled.function)) return;
+  Usage& usage = usage_[sampled.function];
+  usage.seconds += seconds;
+  if (charge.kind != Charge::Kind::row) usage.runtime_seconds += seconds;
+  if (charge.kind != Charge::Kind::row ||
+      code_.rows.rows_of(*sampled.function).owners[sampled.instruction] != no_index)
+    return;
+
+  if (watch == Watch::callee_missed) usage.missed_seconds += seconds;
+  if (watch == Watch::callee_alone) usage.alone_seconds += seconds;
+  const Frame& call = frames[charge.frame];
+  CallSite& site = usage.sites[charge.frame == 0 ? CodeAddress{} : call.place];
+  site.row = charge.row;
+  // A little of the native time, for a function that got no sample while it was counted.
+  site.seconds += seconds * (is_counted(watch) ? 1 : 1e-3);
+  if (charge.frame == 0) return;
+  const int block = call.function->instructions[call.instruction].block;
+  site.calls = static_cast<double>(windows_.totals.at(call.function).block_runs[block]);
 }
 
 // By the number of calls, which is exact if each does the same work, unless the samples show otherwise.
@@ -91,14 +92,21 @@ EstimatedCode::Shares EstimatedCode::shares_of_callers(const Function& function)
     by_time[site.row] += site.seconds / seconds;
     by_calls[site.row] += calls > 0 ? site.calls / calls : 0;
   }
-  const double samples = seconds / code_.log.seconds() * static_cast<double>(code_.log.samples());
+  const double samples = seconds / sample_seconds_;
   const auto agrees = [&](const auto& share) {
     // The same call takes longer from one loop than from another, by what the core can overlap with it.
     const double usual_difference = 0.4 * std::min(share.second, 1 - share.second);
     return std::abs(by_calls[share.first] - share.second) <=
            usual_difference + 3 * std::sqrt((share.second * (1 - share.second) + 1 / samples) / samples);
   };
-  return calls > 0 && std::ranges::all_of(by_time, agrees) ? by_calls : by_time;
+  Shares shares = calls > 0 && std::ranges::all_of(by_time, agrees) ? by_calls : by_time;
+
+  // The counts are to be those of the time in which the callers were counted.
+  const Usage& usage = usage_[&function];
+  const double callers_seconds = seconds + 2 * sample_seconds_;
+  for (auto& [row, share] : shares)
+    share *= callers_seconds / (callers_seconds - usage.missed_seconds + usage.alone_seconds);
+  return shares;
 }
 
 EstimatedCode::Shares EstimatedCode::shares_of(const Function& function, RowId owner) {
@@ -111,37 +119,48 @@ EstimatedCode::Shares EstimatedCode::shares_of(const Function& function, RowId o
 
 void EstimatedCode::add_work(const Function& function, const FunctionTotals& totals) {
   const std::vector<RowId>& owners = code_.rows.rows_of(function).owners;
-  std::map<RowId, Work> work_by_owner;
-  std::map<int, std::map<RowId, double>> runs_by_loop;
-  double all_runs = 0;
+  std::map<std::pair<int, RowId>, Work> parts;  // by loop and owner
+  std::map<int, double> instructions_by_loop;
+  double all_instructions = 0;
   for (int i = 0; i < std::ssize(function.instructions); ++i) {
     const uint64_t runs = totals.block_runs[function.instructions[i].block];
     if (runs == 0) continue;
-    work_by_owner[owners[i]].add(isa::fixed_work_of(function, i), runs);
-    runs_by_loop[function.loop_of(i)][owners[i]] += static_cast<double>(runs);
-    all_runs += static_cast<double>(runs);
+    Work& work = parts[{function.loop_of(i), owners[i]}];
+    work.add(isa::fixed_work_of(function, i), runs);
+    if (const auto varying = totals.varying_work.find(i); varying != totals.varying_work.end())
+      work.add(varying->second);
+    instructions_by_loop[function.loop_of(i)] += static_cast<double>(runs);
+    all_instructions += static_cast<double>(runs);
   }
-  for (const auto& [instruction, work] : totals.varying_work) work_by_owner[owners[instruction]].add(work);
 
-  std::map<RowId, Shares> shares_by_owner;
-  for (const auto& [owner, work] : work_by_owner) {
-    for (const auto& [row, share] : shares_by_owner[owner] = shares_of(function, owner)) {
-      totals_of(row).work.add(work.scaled(share));
-      totals_of(row).added_seconds +=
-          totals.added_seconds * share * static_cast<double>(work.instructions) / std::max(all_runs, 1.0);
+  for (const auto& [key, work] : parts) {
+    const auto [loop, owner] = key;
+    for (const auto& [row, share] : shares_of(function, owner)) {
+      RowTotals& row_totals = totals_of(row);
+      const double instructions = share * static_cast<double>(work.instructions);
+      row_totals.instructions += instructions;
+      row_totals.added_seconds += totals.added_seconds * instructions / all_instructions;
+      // The shares of callers hold for the whole run only, so each of them goes by its own loops.
+      const bool is_own = row == owner || row == code_.rows.rows_of(function).own_row;
+      (is_own ? row_totals.own_work[{&function, loop}] : row_totals.callees_work).add(work.scaled(share));
+      if (is_own) unit_shares_[{&function, loop}][row] += instructions / instructions_by_loop[loop];
     }
   }
-  for (const auto& [loop, runs_by_owner] : runs_by_loop) {
-    double runs = 0;
-    for (const auto& [owner, its_runs] : runs_by_owner) runs += its_runs;
-    for (const auto& [owner, its_runs] : runs_by_owner) {
-      for (const auto& [row, share] : shares_by_owner[owner]) {
-        // The shares of callers hold for the whole run only, so each of them goes by its own loops.
-        if (row == owner || row == code_.rows.rows_of(function).own_row)
-          unit_shares_[{&function, loop}][row] += share * its_runs / runs;
-      }
+}
+
+Work EstimatedCode::whole_work(const RowTotals& totals, const Extrapolation& whole) const {
+  Work sum = totals.callees_work.scaled(whole.factor);
+  for (const auto& [unit, work] : totals.own_work) {
+    double counted = 0, all = 0;
+    for (size_t i = 0; i < windows_.cycles().size(); ++i) {
+      const auto progress = windows_.cycles()[i].progress.find(unit);
+      if (progress == windows_.cycles()[i].progress.end()) continue;
+      counted += progress->second.counted;
+      all += progress->second.counted * whole.local_factors[i];
     }
+    sum.add(work.scaled(counted > 0 ? all / counted : whole.factor));
   }
+  return sum;
 }
 
 void EstimatedCode::add_cycle(size_t index, std::span<const Charge> charges) {
@@ -153,11 +172,12 @@ void EstimatedCode::add_cycle(size_t index, std::span<const Charge> charges) {
   double counted_seconds = 0, marked_seconds = 0;
   for (const auto& [key, seconds] : cycle.seconds) {
     const auto [stack, watch] = key;
-    if (watch != Watch::blind) (watch == Watch::counted ? counted_seconds : marked_seconds) += seconds;
+    if (is_counted(watch)) counted_seconds += seconds;
+    if (watch == Watch::marked) marked_seconds += seconds;
     const auto row = rows_.find(charges[stack].row);
     if (row == rows_.end()) continue;
     RowCycle& its = row->second.cycles[index];
-    (watch == Watch::counted  ? its.counted_seconds
+    (is_counted(watch)        ? its.counted_seconds
      : watch == Watch::marked ? its.marked_seconds
                               : its.blind_seconds) += seconds;
   }

@@ -19,7 +19,7 @@ class EstimatedCode : public RowCounts {
  private:
   using Shares = std::map<RowId, double>;
 
-  // The samples of a function that lie in no row of its own, by the call from which a row led to them.
+  // The counted time of a function that lies in no row of its own, by the call from which a row led to it.
   struct CallSite {
     RowId row = no_index;
     double seconds = 0;
@@ -28,23 +28,29 @@ class EstimatedCode : public RowCounts {
   struct Usage {
     double seconds = 0;
     double runtime_seconds = 0;  // on behalf of MPI or OpenMP, whose work is not counted
+    double missed_seconds = 0;
+    double alone_seconds = 0;
     std::map<CodeAddress, CallSite> sites;
   };
   struct RowTotals {
-    Work work;
+    std::map<CodeUnit, Work> own_work;
+    Work callees_work;
+    double instructions = 0;
     double added_seconds = 0;
     std::vector<RowCycle> cycles;
   };
 
-  void note_usage(std::span<const Charge> charges);
+  void note_usage(size_t stack, const Charge& charge, Watch watch, double seconds);
   Shares shares_of_callers(const Function& function);
   Shares shares_of(const Function& function, RowId owner);
   void add_work(const Function& function, const FunctionTotals& totals);
   void add_cycle(size_t index, std::span<const Charge> charges);
+  Work whole_work(const RowTotals& totals, const Extrapolation& whole) const;
   RowTotals& totals_of(RowId row);
 
   TimedCode& code_;
   const WindowLog& windows_;
+  double sample_seconds_ = 0;
   std::map<const Function*, Usage> usage_;
   std::map<CodeUnit, Shares> unit_shares_;
   std::map<RowId, RowTotals> rows_;

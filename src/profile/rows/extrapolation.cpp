@@ -19,9 +19,9 @@ struct Reading {
 
 std::optional<Reading> reading_of(const UnitProgress& progress) {
   constexpr double least_marked_share = 0.7;
-  if (progress.counted <= 0 || progress.with_marker < least_marked_share * progress.counted)
+  if (progress.markers <= 0 || progress.with_marker < least_marked_share * progress.counted)
     return std::nullopt;
-  return Reading{progress.native * progress.counted / progress.with_marker,
+  return Reading{progress.native * (progress.counted > 0 ? progress.counted / progress.with_marker : 1),
                  progress.native > 0 ? progress.doubt / progress.native : 0};
 }
 
@@ -46,11 +46,12 @@ class Extrapolator {
 
  private:
   Extrapolation by_markers_alone() const {
-    double native = 0, variance = squared(counted_ * 0.1);
+    std::vector<double> native;
+    double variance = squared(counted_ * 0.1);
     for (const RowCycle& cycle : cycles_) {
       const Reading reading =
           reading_of(cycle.progress).value_or(Reading{cycle.progress.counted * cycle.native_per_counted, 1});
-      native += reading.progress;
+      native.push_back(reading.progress);
       variance += squared(reading.progress * reading.wobble);
     }
     return result(native, variance, expected_);
@@ -60,7 +61,8 @@ class Extrapolator {
     find_rates();
     const Slowdown slowdown = find_slowdown();
     const auto [scatter, counted_windows] = scatter_of_rates();
-    double by_markers = 0, by_time = 0, variance = 0;
+    std::vector<double> native;
+    double by_time = 0, variance = 0;
     for (size_t i = 0; i < cycles_.size(); ++i) {
       const auto reading = plausible_reading(i, slowdown.factor);
       constexpr double steady_wobble = 0.05;
@@ -69,22 +71,32 @@ class Extrapolator {
       const double timed = seconds * rates_[i] * slowdown.factor;
       by_time += timed;
       variance += squared(timed * scatter);
-      if (!trusts_marker) continue;
-      by_markers += reading->progress;
-      variance += squared(reading->progress * reading->wobble) / 2;
+      native.push_back(timed + (trusts_marker ? reading->progress : 0));
+      if (trusts_marker) variance += squared(reading->progress * reading->wobble) / 2;
     }
     // These two errors are the same in every window.
     variance += squared(by_time) *
                 (squared(scatter) / counted_windows + squared(slowdown.deviation / slowdown.factor));
-    return result(by_markers + by_time, variance, slowdown);
+    return result(native, variance, slowdown);
   }
 
-  Extrapolation result(double native, double variance, Slowdown slowdown) const {
+  Extrapolation result(const std::vector<double>& native, double variance, Slowdown slowdown) const {
+    double all = 0, stretch_all = 0, stretch_counted = 0;
+    std::vector<double> local_factors;
+    for (size_t i = 0; i < cycles_.size(); ++i) {
+      all += cycles_[i].progress.counted + native[i];
+      stretch_all += cycles_[i].progress.counted + native[i];
+      stretch_counted += cycles_[i].progress.counted;
+      const bool ends_stretch = i + 1 == cycles_.size() || (!rates_.empty() && rates_[i + 1] != rates_[i]);
+      if (!ends_stretch) continue;
+      local_factors.resize(i + 1, stretch_counted > 0 ? stretch_all / stretch_counted : 1);
+      stretch_all = stretch_counted = 0;
+    }
     // A run's first and last moments are known to a sample or two.
-    const double all = counted_ + native;
     const double edges =
         2 * sample_seconds_ / std::max(counted_seconds_ + native_seconds_, 4 * sample_seconds_);
-    return {all / counted_, deviations_at_95 * std::sqrt(variance / squared(all) + squared(edges)), slowdown};
+    return {all / counted_, deviations_at_95 * std::sqrt(variance / squared(all) + squared(edges)), slowdown,
+            local_factors};
   }
 
   // The counted rate around each cycle, from stretches just long enough to hold it to a tenth.

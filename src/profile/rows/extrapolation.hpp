@@ -4,6 +4,7 @@
 #include <optional>
 #include <span>
 
+#include <vector>
 #include "profile/rows/window_log.hpp"
 
 namespace rafter::profile {
@@ -28,6 +29,7 @@ struct Extrapolation {
   double factor = 1;  // all of its work over the part that was counted
   double error = 0;   // as a share, at 95% confidence
   Slowdown slowdown;
+  std::vector<double> local_factors;  // around each cycle, since a row's mix of work may change as it goes
 };
 
 // `expected` decides where the markers do not. Nothing if the counted windows saw too little of the row.

@@ -7,6 +7,19 @@
 namespace rafter::profile {
 namespace {
 
+void decode_notable_functions(const SampleLog& log, FunctionIndex& functions) {
+  std::map<CodeAddress, double> seconds;
+  for (const SampleLog::StackTotal& total : log.stacks()) {
+    const CodeAddress sampled = total.stack->frames.front();
+    const auto extent = sampled.module && !is_mpi_library(*sampled.module)
+                            ? sampled.module->extent_at(sampled.address)
+                            : std::nullopt;
+    if (!extent) continue;
+    const double its_seconds = seconds[{sampled.module, extent->range.begin}] += total.seconds;
+    if (its_seconds >= least_listed_share * log.seconds()) functions.at(sampled);
+  }
+}
+
 bool calls_itself(const Function& function) {
   return std::ranges::any_of(function.instructions, [&](const Instruction& instruction) {
     return instruction.flow == Flow::call && instruction.target == function.address();
@@ -15,9 +28,11 @@ bool calls_itself(const Function& function) {
 
 }  // namespace
 
-RowMap::RowMap(const SampleLog& log, FunctionIndex& functions) : total_seconds_(log.seconds()) {
+RowMap::RowMap(const SampleLog& log, FunctionIndex& functions, FunctionIndex::Which which)
+    : total_seconds_(log.seconds()) {
+  if (which == FunctionIndex::Which::decoded) decode_notable_functions(log, functions);
   for (const SampleLog::StackTotal& total : log.stacks()) {
-    note_usage(frames_.emplace_back(functions.frames_at(total.stack->frames)), total);
+    note_usage(frames_.emplace_back(functions.frames_at(total.stack->frames, which)), total);
   }
   name_generated_code(log);
 }
@@ -75,9 +90,8 @@ const FunctionToCount& RowMap::rows_of(const Function& function) {
   FunctionToCount& rows = place->second;
   if (!is_new) return rows;
   rows.function = &function;
-  if (const auto language = language_interpreted_by(*function.module)) {
-    rows.own_row =
-        add_row({RowKind::interpreter, &function, {.address = 0}, std::string(*language) + " interpreter"});
+  if (language_interpreted_by(*function.module)) {
+    rows.own_row = interpreter_row(*function.module);
     rows.owners.assign(function.instructions.size(), rows.own_row);
     return rows;
   }
@@ -94,6 +108,12 @@ const FunctionToCount& RowMap::rows_of(const Function& function) {
     rows.owners.push_back(nest != no_index ? row_of_nest[nest] : stands_alone ? rows.own_row : no_index);
   }
   return rows;
+}
+
+RowId RowMap::interpreter_row(const Module& module) {
+  return add_row({.kind = RowKind::interpreter,
+                  .name = std::string(*language_interpreted_by(module)) + " interpreter",
+                  .interpreter = &module});
 }
 
 // A nest that was inlined or cloned in several places was still written once.
@@ -128,6 +148,9 @@ Charge RowMap::charge(size_t stack, const IsCounted& is_counted) {
     return {Charge::Kind::row, generated->second};
   if (is_in_mpi(frames)) return {Charge::Kind::mpi};
   if (is_waiting_in_openmp(frames)) return {Charge::Kind::openmp_wait};
+  if (const Module* module = sampled.place.module;
+      !sampled.function && module && language_interpreted_by(*module))
+    return {Charge::Kind::row, interpreter_row(*module)};
   // A sample between the decoded instructions shows code that the counters do not reach.
   if (!sampled.function || (sampled.instruction == no_index && !sampled.function->uncountable)) return {};
   if (is_counted(*sampled.function)) {

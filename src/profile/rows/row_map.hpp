@@ -19,9 +19,10 @@ inline constexpr std::string_view unnamed_generated_code = "generated code";
 
 struct Row {
   RowKind kind = RowKind::loop;
-  const Function* function = nullptr;  // any of an interpreter; none for generated code
+  const Function* function = nullptr;  // none for an interpreter or generated code
   Nest nest;
-  std::string name;  // of an interpreter or of generated code
+  std::string name;  // of those two
+  const Module* interpreter = nullptr;
 };
 
 // Where the time of one stack goes.
@@ -37,7 +38,8 @@ class RowMap {
   // Takes the callees of rows that are too small to be told apart. It has no function.
   static constexpr RowId minor_callers = 0;
 
-  RowMap(const SampleLog& log, FunctionIndex& functions);
+  // Of the functions that are not decoded yet, `decoded` leaves all but those that are long enough for a row.
+  RowMap(const SampleLog& log, FunctionIndex& functions, FunctionIndex::Which which);
 
   const std::vector<Row>& rows() const { return rows_; }
   const std::vector<Frame>& frames_of(size_t stack) const { return frames_[stack]; }
@@ -61,6 +63,7 @@ class RowMap {
   void note_usage(const std::vector<Frame>& frames, const SampleLog::StackTotal& total);
   FunctionNests nests_of(const Function& function);
   void name_generated_code(const SampleLog& log);
+  RowId interpreter_row(const Module& module);
   RowId add_row(Row row);
   RowId owner_of(const Frame& frame);
 

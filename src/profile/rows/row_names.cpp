@@ -4,20 +4,27 @@
 
 #include <filesystem>
 
+#include "base/text.hpp"
 #include "profile/rows/runtimes.hpp"
 #include "schema/names.hpp"
 
 namespace rafter::profile {
 namespace {
 
-SourcePlace place_from(const SourceFrame& frame, const Function& function) {
-  return {frame.function.empty() ? function.name : std::string(frame.function), std::string(frame.file),
+// From the symbols alone, since most callers are never decoded.
+std::string name_at(CodeAddress place) {
+  const auto extent = place.module->extent_at(place.address);
+  return function_name(*place.module, extent ? extent->range.begin : place.address);
+}
+
+SourcePlace place_from(const SourceFrame& frame, const std::string& function) {
+  return {frame.function.empty() ? function : std::string(frame.function), std::string(frame.file),
           frame.line};
 }
 
-SourcePlace place_at(const Function& function, uint64_t address) {
-  const InlineStack frames = user_frames(*function.module, address);
-  return frames.empty() ? SourcePlace{function.name} : place_from(frames.back(), function);
+SourcePlace place_at(CodeAddress place, const std::string& function) {
+  const InlineStack frames = user_frames(*place.module, place.address);
+  return frames.empty() ? SourcePlace{function} : place_from(frames.back(), function);
 }
 
 template <class Key>
@@ -29,31 +36,65 @@ std::vector<std::pair<Key, double>> largest(const std::map<Key, double>& seconds
   return sorted;
 }
 
-bool is_nameless(const Function& function) { return function.name.starts_with("0x"); }
+bool is_nameless(const std::string& function) { return function.starts_with("0x"); }
+
+bool is_library(const Module& module) {
+  return module.path().find(".so", module.path().rfind('/')) != std::string::npos;
+}
 
 // What starts `main`, a thread or a parallel region is of no interest.
-bool is_start_of(const Function& caller, const Frame& callee) {
-  return is_openmp_runtime(caller) || (is_c_library(*caller.module) && !is_c_library(*callee.place.module));
+bool is_start_of(CodeAddress caller, CodeAddress callee) {
+  return is_openmp_runtime(*caller.module, name_at(caller)) ||
+         (is_c_library(*caller.module) && !is_c_library(*callee.module));
 }
 
 // The nearest one that has a name, since a stripped library's inner functions tell its user nothing.
-std::optional<SourcePlace> caller_of(std::span<const Frame> frames, const Row& row) {
-  if (const size_t depth = row.nest.source.size(); depth > 0) {
-    const InlineStack inlined = user_frames(*frames[0].place.module, frames[0].place.address);
+std::optional<SourcePlace> caller_of(std::span<const CodeAddress> frames, const Row& row) {
+  if (!row.nest.source.empty()) {
+    const InlineStack inlined = user_frames(*frames[0].module, frames[0].address);
     const auto own = std::ranges::find(inlined, row.nest.source.back().function, &SourceFrame::function);
     if (own != inlined.end() && own != inlined.begin())
-      return place_from(*std::prev(own), *frames[0].function);
+      return place_from(*std::prev(own), name_at(frames[0]));
   }
   std::optional<SourcePlace> nameless;
-  for (size_t depth = 1; depth < frames.size() && frames[depth].function; ++depth) {
-    const Function& caller = *frames[depth].function;
-    if (is_start_of(caller, frames[depth - 1])) break;
-    if (const auto language = language_interpreted_by(*caller.module))
-      return SourcePlace{fmt::format("the {} interpreter", *language)};
-    if (!is_nameless(caller)) return place_at(caller, frames[depth].place.address);
-    if (!nameless) nameless = {caller.name};
+  for (size_t depth = 1; depth < frames.size() && !is_start_of(frames[depth], frames[depth - 1]); ++depth) {
+    if (const auto language = language_interpreted_by(*frames[depth].module))
+      return nameless.value_or(SourcePlace{fmt::format("the {} interpreter", *language)});
+    const std::string name = name_at(frames[depth]);
+    if (!is_nameless(name)) return place_at(frames[depth], name);
+    if (!nameless) nameless = {name};
   }
   return nameless;
+}
+
+// Outward from a library's loop: the way into each library, and last the caller in the program itself.
+std::vector<std::string> chain_of(std::span<const CodeAddress> frames) {
+  std::vector<std::string> chain;
+  for (size_t first = 0, end = 0; first < frames.size(); first = end) {
+    const Module& module = *frames[first].module;
+    if (first > 0 && is_start_of(frames[first], frames[first - 1])) break;
+    if (const auto language = language_interpreted_by(module)) {
+      chain.push_back(fmt::format("the {} interpreter", *language));
+      break;
+    }
+    std::string found;
+    for (end = first; end < frames.size() && frames[end].module == &module; ++end) {
+      const std::string name = name_at(frames[end]);
+      if (end > 0 && !is_nameless(name) && (is_library(module) || found.empty())) found = name;
+    }
+    if (first > 0 || !found.empty()) chain.push_back(found.empty() ? module_name(module.path()) : found);
+    if (!is_library(module)) break;
+  }
+  return chain;
+}
+
+using CallerKey = std::tuple<std::string, std::optional<std::string>, std::optional<int>>;
+
+std::vector<Caller> largest_callers(const std::map<CallerKey, double>& weights, double whole) {
+  std::vector<Caller> callers;
+  for (const auto& [place, weight] : largest(weights))
+    callers.push_back({std::make_from_tuple<SourcePlace>(place), weight / whole});
+  return callers;
 }
 
 }  // namespace
@@ -63,38 +104,62 @@ Loop name_row(const Row& row) {
     return {.id = fmt::format("{}:{}", name_of(row.kind), row.name),
             .kind = row.kind,
             .place = {row.name},
-            .module = row.function ? row.function->module->path() : "[generated]"};
+            .module = row.interpreter ? row.interpreter->path() : "[generated]"};
   }
   const Function& function = *row.function;
   Loop loop{.kind = row.kind, .module = function.module->path(), .address = row.nest.address};
   loop.id = fmt::format("{}+{:#x}{}", std::filesystem::path(loop.module).filename().string(), loop.address,
                         row.kind == RowKind::function ? "f" : "");
-  loop.place = row.nest.source.empty() ? place_at(function, loop.address)
-                                       : place_from(row.nest.source.back(), function);
+  loop.place = row.nest.source.empty() ? place_at({function.module, loop.address}, function.name)
+                                       : place_from(row.nest.source.back(), function.name);
   if (row.kind == RowKind::function) loop.place.function = function.name;
   if (row.nest.last_line != 0) loop.last_line = row.nest.last_line;
   return loop;
 }
 
-void add_callers_and_callees(const TimedCode& code, const Row& row, std::span<const size_t> stacks,
-                             std::span<const Charge> charges, Loop& loop) {
+void CallFinder::add_callers_and_callees(const Row& row, std::span<const size_t> stacks,
+                                         std::span<const Charge> charges, Loop& loop) const {
   std::map<std::string, double> callees;
-  std::map<std::tuple<std::string, std::optional<std::string>, std::optional<int>>, double> callers;
+  std::map<CallerKey, double> callers;
   double all_seconds = 0;
   for (const size_t stack : stacks) {
-    const double seconds = code.log.stacks()[stack].seconds;
-    const std::vector<Frame>& frames = code.rows.frames_of(stack);
+    const double seconds = code_.log.stacks()[stack].seconds;
+    const std::vector<Frame>& frames = code_.rows.frames_of(stack);
     const size_t depth = charges[stack].frame;
     all_seconds += seconds;
-    if (depth > 0 && frames[depth - 1].function) callees[frames[depth - 1].function->name] += seconds;
+    if (const Function* callee = depth > 0 ? frames[depth - 1].function : nullptr) {
+      const bool is_foreign = is_nameless(callee->name) && callee->module != frames[depth].place.module;
+      callees[is_foreign ? module_name(callee->module->path()) : callee->name] += seconds;
+    }
     if (row.kind == RowKind::interpreter) continue;
-    if (const auto caller = caller_of(std::span(frames).subspan(depth), row))
+    if (const auto caller = caller_of(std::span(code_.log.stacks()[stack].stack->frames).subspan(depth), row))
       callers[{caller->function, caller->file, caller->line}] += seconds;
   }
   for (const auto& [name, seconds] : largest(callees))
     loop.callees.push_back({name, seconds / all_seconds * loop.thread_seconds});
-  for (const auto& [place, seconds] : largest(callers))
-    loop.callers.push_back({std::make_from_tuple<SourcePlace>(place), seconds / all_seconds});
+  loop.callers = largest_callers(callers, all_seconds);
+  if (row.kind != RowKind::interpreter) add_from_deep_stacks(row, loop);
+}
+
+void CallFinder::add_from_deep_stacks(const Row& row, Loop& loop) const {
+  std::map<CallerKey, double> callers;
+  std::map<std::vector<std::string>, double> chains;
+  double samples = 0;
+  for (const auto& [stack, its_samples] : code_.log.deep_stacks()) {
+    const CodeAddress sampled = stack.frames.front();
+    if (sampled.module != row.function->module || !row.function->contains(sampled.address)) continue;
+    if (std::ranges::any_of(stack.frames, [](CodeAddress frame) { return is_mpi_library(*frame.module); }))
+      continue;
+    samples += its_samples;
+    if (const auto caller = caller_of(stack.frames, row))
+      callers[{caller->function, caller->file, caller->line}] += its_samples;
+    if (is_library(*sampled.module)) chains[chain_of(stack.frames)] += its_samples;
+  }
+  double seen_share = 0;
+  for (const Caller& caller : loop.callers)
+    seen_share += is_nameless(caller.place.function) ? 0 : caller.share;
+  if (seen_share < 0.5 && !callers.empty()) loop.callers = largest_callers(callers, samples);
+  if (!chains.empty()) loop.call_chain = largest(chains).front().first;
 }
 
 }  // namespace rafter::profile

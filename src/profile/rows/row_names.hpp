@@ -10,8 +10,18 @@ namespace rafter::profile {
 // With its id, kind, place and module.
 Loop name_row(const Row& row);
 
-// `stacks` are those that are charged to the row.
-void add_callers_and_callees(const TimedCode& code, const Row& row, std::span<const size_t> stacks,
-                             std::span<const Charge> charges, Loop& loop);
+class CallFinder {
+ public:
+  explicit CallFinder(const TimedCode& code) : code_(code) {}
+
+  // `stacks` are those that are charged to the row.
+  void add_callers_and_callees(const Row& row, std::span<const size_t> stacks,
+                               std::span<const Charge> charges, Loop& loop) const;
+
+ private:
+  void add_from_deep_stacks(const Row& row, Loop& loop) const;
+
+  const TimedCode& code_;
+};
 
 }  // namespace rafter::profile

@@ -17,6 +17,7 @@ constexpr const char* not_counted_because = "it was not counted, because ";
 struct Tally {
   uint64_t samples = 0;
   double seconds = 0;
+  double uncounted_seconds = 0;  // of an interpreter, whose row has the counts of the rest
   std::vector<size_t> stacks;
   std::optional<std::string> why_not_counted;
   RowMoments timeline;
@@ -26,7 +27,7 @@ struct Tally {
 class RowReport {
  public:
   RowReport(TimedCode& code, RowCounts* counted, Profile& profile)
-      : code_(code), counted_(counted), profile_(profile) {}
+      : code_(code), counted_(counted), profile_(profile), calls_(code) {}
 
   void write(double unsampled_seconds) {
     uncounted_seconds_ = unsampled_seconds;
@@ -50,7 +51,6 @@ class RowReport {
 
  private:
   std::optional<std::string> why_not_counted(const Function& function) const {
-    if (!counted_) return profile_.total.no_counts_reason;
     const auto reason = counted_->why_not_counted(function);
     return reason ? std::optional(not_counted_because + *reason) : std::nullopt;
   }
@@ -81,6 +81,11 @@ class RowReport {
     double covered_seconds = minor_seconds_, missed_seconds = uncounted_seconds_;
     for (const Loop& loop : profile_.loops)
       (loop.work ? covered_seconds : missed_seconds) += loop.thread_seconds;
+    for (const auto& [row, tally] : tallies_) {
+      const double seconds = tally.why_not_counted ? 0 : std::min(tally.uncounted_seconds, tally.seconds);
+      covered_seconds -= seconds;
+      missed_seconds += seconds;
+    }
     profile_.total.coverage = covered_seconds > 0 ? covered_seconds / (covered_seconds + missed_seconds) : 0;
     if (counted_->is_estimate()) profile_.total.count_error = error_of(total);
   }
@@ -114,8 +119,13 @@ class RowReport {
       tally.seconds += total.seconds;
       tally.stacks.push_back(stack);
       const Function* function = code_.rows.frames_of(stack)[charge.frame].function;
-      if (!function) {
-        tally.why_not_counted = "it was not counted, because it is generated code";
+      const RowKind kind = code_.rows.rows()[charge.row].kind;
+      if (kind == RowKind::generated) {
+        tally.why_not_counted = std::string(not_counted_because) + "it is generated code";
+      } else if (!counted_) {
+        tally.why_not_counted = profile_.total.no_counts_reason;
+      } else if (kind == RowKind::interpreter) {
+        tally.uncounted_seconds += !function || counted_->why_not_counted(*function) ? total.seconds : 0;
       } else if (!tally.why_not_counted) {
         tally.why_not_counted = why_not_counted(*function);
       }
@@ -160,7 +170,7 @@ class RowReport {
     loop.samples = tally.samples;
     loop.thread_seconds = tally.seconds;
     loop.seconds = tally.seconds / estimate_concurrency(tally.timeline);
-    if (row.function) add_callers_and_callees(code_, row, tally.stacks, charges_, loop);
+    if (row.kind != RowKind::generated) calls_.add_callers_and_callees(row, tally.stacks, charges_, loop);
     loop.no_rate_reason = tally.why_not_counted;
     if (tally.why_not_counted) return loop;
     loop.work = work_[id].work;
@@ -194,6 +204,7 @@ class RowReport {
   TimedCode& code_;
   RowCounts* counted_;
   Profile& profile_;
+  CallFinder calls_;
   std::map<RowId, RowWork> work_;
   std::vector<Charge> charges_;  // for each stack
   std::map<RowId, Tally> tallies_;

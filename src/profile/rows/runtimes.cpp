@@ -38,10 +38,9 @@ bool is_c_library(const Module& module) {
   return starts_with_any(file_name(module), {"libc.so", "libc-2", "libpthread", Module::vdso_path});
 }
 
-bool is_openmp_runtime(const Function& function) {
-  return starts_with_any(file_name(*function.module),
-                         {"libgomp", "libomp.", "libomp-", "libiomp", "libnvomp"}) ||
-         starts_with_any(function.name, {"GOMP_", "gomp_", "__kmp"});
+bool is_openmp_runtime(const Module& module, std::string_view function) {
+  return starts_with_any(file_name(module), {"libgomp", "libomp.", "libomp-", "libiomp", "libnvomp"}) ||
+         starts_with_any(function, {"GOMP_", "gomp_", "__kmp"});
 }
 
 bool is_mpi_library(const Module& module) {
@@ -59,7 +58,8 @@ bool is_mpi_library(const Function& function) {
 bool is_waiting_in_openmp(std::span<const Frame> frames) {
   const auto caller = std::ranges::find_if(
       frames, [](const Frame& frame) { return !frame.function || !is_waiting_aid(*frame.function); });
-  return caller != frames.end() && caller->function && is_openmp_runtime(*caller->function);
+  return caller != frames.end() && caller->place.module &&
+         is_openmp_runtime(*caller->place.module, caller->function ? caller->function->name : "");
 }
 
 bool is_in_mpi(std::span<const Frame> frames) {

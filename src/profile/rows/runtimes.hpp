@@ -9,7 +9,10 @@
 namespace rafter::profile {
 
 bool is_c_library(const Module& module);
-bool is_openmp_runtime(const Function& function);
+bool is_openmp_runtime(const Module& module, std::string_view function);
+inline bool is_openmp_runtime(const Function& function) {
+  return is_openmp_runtime(*function.module, function.name);
+}
 bool is_mpi_library(const Module& module);
 bool is_mpi_library(const Function& function);
 

@@ -2,6 +2,15 @@
 
 namespace rafter::profile {
 
+void SampleLog::add(const Sample& sample, AddressSpace& space) {
+  Stack stack = unwind(sample, space);
+  if (!sample.is_deep) {
+    add(sample, std::move(stack));
+  } else if (deep_stacks_.size() < limits_.stacks / 10 || deep_stacks_.contains(stack)) {
+    ++deep_stacks_[std::move(stack)];
+  }
+}
+
 uint32_t SampleLog::add(const Sample& sample, Stack stack) {
   const uint32_t index = index_of(std::move(stack));
   if (samples_++ == 0) first_time_seconds_ = sample.time_seconds;

@@ -50,7 +50,7 @@ class SampleLog : public SampleSink {
   SampleLog() = default;
   explicit SampleLog(Limits limits) : limits_(limits) {}
 
-  void add(const Sample& sample, AddressSpace& space) override { add(sample, unwind(sample, space)); }
+  void add(const Sample& sample, AddressSpace& space) override;
   // Gives the index of the stack.
   uint32_t add(const Sample& sample, Stack stack);
 
@@ -58,6 +58,9 @@ class SampleLog : public SampleSink {
   const std::vector<StackTotal>& stacks() const { return totals_; }
   uint64_t samples() const { return samples_; }
   double seconds() const { return seconds_; }
+  // How often each was seen by a deep sample. There are few, and they are in none of the totals.
+  const std::map<Stack, int>& deep_stacks() const { return deep_stacks_; }
+
   // In order of time. Of a long run, only evenly spaced stretches are kept.
   const std::deque<Moment>& moments() const { return moments_; }
   // A uniform choice.
@@ -70,6 +73,7 @@ class SampleLog : public SampleSink {
   Limits limits_;
   std::map<Stack, uint32_t> indices_;
   std::vector<StackTotal> totals_;
+  std::map<Stack, int> deep_stacks_;
   uint64_t samples_ = 0;
   double seconds_ = 0;
   double first_time_seconds_ = 0;

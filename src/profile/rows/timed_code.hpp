@@ -7,8 +7,9 @@ namespace rafter::profile {
 
 // What the timed run's samples say about the program's code.
 struct TimedCode {
-  TimedCode(const SampleLog& samples, FunctionIndex& index)
-      : log(samples), functions(index), rows(samples, index), unsteady(index) {}
+  TimedCode(const SampleLog& samples, FunctionIndex& index,
+            FunctionIndex::Which which = FunctionIndex::Which::all)
+      : log(samples), functions(index), rows(samples, index, which), unsteady(index) {}
 
   const SampleLog& log;
   FunctionIndex& functions;

@@ -52,29 +52,58 @@ class Unwinder {
   bool is_sampled_frame_ = true;
 };
 
-}  // namespace
-
-Stack unwind(const Sample& sample, AddressSpace& space) {
+// `first_rule` stands in if the sampled instruction has no unwind data.
+Stack walk(const Sample& sample, AddressSpace& space, isa::StackRegisters names,
+           const FrameRule& first_rule) {
   Stack stack{{space.resolve(sample.registers.pc)}};
-  if (!stack.frames.front().module && stack.frames.front().address != 0) stack.generated_by = sample.process;
-  const auto names = isa::stack_registers();
-  if (!names || sample.stack.empty()) return stack;
-
-  // Linkage stubs and small assembly routines have no usable unwind data, and no frame either.
-  const FrameRule frameless{{names->stack_pointer, 8}, FrameValue{.offset = -8, .in_memory = true}};
-  constexpr size_t most_frames = 12;
-  Unwinder unwinder(sample, *names);
+  const size_t most_frames = sample.is_deep ? 32 : 12;
+  Unwinder unwinder(sample, names);
   while (stack.frames.back().module && stack.frames.size() < most_frames) {
     const CodeAddress here = stack.frames.back();
-    const auto& rule = here.module->frame_rules().at(here.address, names->frame_pointer);
+    const auto& rule = here.module->frame_rules().at(here.address, names.frame_pointer);
     stack.is_complete = rule && !rule->return_address;
     if (stack.is_complete || (!rule && stack.frames.size() > 1)) break;
-    const auto return_address = unwinder.leave(rule.value_or(frameless));
+    const auto return_address = unwinder.leave(rule.value_or(first_rule));
     const CodeAddress call = return_address ? space.resolve(*return_address - 1) : CodeAddress{};
     if (!call.module || (!rule && !isa::follows_call(call.module->image(), call.address + 1))) break;
     stack.frames.push_back(call);
   }
   return stack;
+}
+
+FrameRule return_address_at(int dwarf_register, int64_t offset) {
+  return {{dwarf_register, offset + 8}, FrameValue{.offset = -8, .in_memory = true}};
+}
+
+// Hand-written code saves a few registers, and keeps the stack pointer in one of them if it moves it far.
+// What looks like a return address may be left over, so the one that leads furthest is taken.
+Stack search_for_caller(const Sample& sample, AddressSpace& space, isa::StackRegisters names) {
+  constexpr int64_t most_saved_bytes = 256;
+  constexpr size_t fewest_frames = 3;
+  Stack best{{space.resolve(sample.registers.pc)}};
+  const auto& registers = sample.registers.general;
+  for (int name = 0; name < std::ssize(registers); ++name) {
+    if (registers.at(name) - registers.at(names.stack_pointer) >= sample.stack.size()) continue;
+    for (int64_t offset = 0; offset < most_saved_bytes; offset += 8) {
+      Stack found = walk(sample, space, names, return_address_at(name, offset));
+      if (found.frames.size() >= fewest_frames && found.frames.size() > best.frames.size())
+        best = std::move(found);
+    }
+  }
+  return best;
+}
+
+}  // namespace
+
+Stack unwind(const Sample& sample, AddressSpace& space) {
+  const CodeAddress sampled = space.resolve(sample.registers.pc);
+  const auto names = isa::stack_registers();
+  if (!sampled.module)
+    return {.frames = {sampled}, .generated_by = sampled.address != 0 ? sample.process : 0};
+  if (!names || sample.stack.empty()) return {{sampled}};
+  // Linkage stubs and small assembly routines have no usable unwind data, and no frame either.
+  const Stack stack = walk(sample, space, *names, return_address_at(names->stack_pointer, 0));
+  return sample.is_deep && stack.frames.size() == 1 ? search_for_caller(sample, space, *names) : stack;
 }
 
 }  // namespace rafter::profile

@@ -4,6 +4,7 @@ namespace rafter::profile {
 
 void UnitProgress::add(const UnitProgress& other, double share) {
   counted += share * other.counted;
+  markers += share * other.markers;
   with_marker += share * other.with_marker;
   native += share * other.native;
   doubt += share * other.doubt;

@@ -24,13 +24,17 @@ enum class Watch : uint8_t {
   counted,  // in its copy
   marked,   // natively, while markers measured its progress
   blind,    // natively, before it was found
+  // A callee without loops and the loop that it is charged to are not always found at the same time.
+  callee_missed,  // as `counted`, but the callee itself ran natively
+  callee_alone,   // as `blind`, but the callee itself was counted
 };
 
 // Progress is in instructions, with a `rep` instruction's repetitions among them.
 struct UnitProgress {
   double counted = 0;
-  double with_marker = 0;  // the part of `counted` after which a marker was read
-  double native = 0;       // what that marker stands for
+  double markers = 0;      // that were read in the native window
+  double with_marker = 0;  // the part of `counted` that has one
+  double native = 0;       // what they stand for
   double doubt = 0;        // `native` times the share by which the progress for each of its runs changed
 
   void add(const UnitProgress& other, double share = 1);

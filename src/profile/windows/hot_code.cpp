@@ -7,16 +7,37 @@ namespace rafter::profile {
 
 // The newest first, since they show what runs now.
 void HotCode::work_until(double deadline_seconds) {
-  for (; !pending_.empty() && now_seconds() < deadline_seconds; pending_.pop_back()) {
-    const std::vector<Frame> frames = functions_.frames_at(pending_.back()->frames);
-    if (!frames.front().function || is_in_mpi(frames) || is_waiting_in_openmp(frames)) continue;
-    // Up to the nearest calling loop: it may be the row, and it may hold the marker.
-    const auto loop = std::find_if(frames.begin() + 1, frames.end(), std::mem_fn(&Frame::is_in_loop));
-    for (const Frame& frame :
-         std::ranges::subrange(frames.begin(), loop == frames.end() ? frames.begin() + 1 : loop + 1)) {
-      if (frame.function) detours_.add(*frame.function);
-    }
+  for (; !pending_.empty() && now_seconds() < deadline_seconds; pending_.pop_back())
+    consider(*pending_.back().first, pending_.back().second);
+}
+
+// Up to the nearest calling loop: it may be the row, and it may hold the marker.
+void HotCode::consider(const Stack& stack, double seconds) {
+  if (is_in_mpi(functions_.frames_at(stack.frames, FunctionIndex::Which::decoded))) return;
+  std::vector<Frame> frames;
+  bool has_calling_loop = false;
+  for (const CodeAddress& place : stack.frames) {
+    if (has_calling_loop || !has_earned_copy(place, seconds)) break;
+    frames.push_back(functions_.frames_at({&place, 1}).front());
+    has_calling_loop = frames.size() > 1 && frames.back().is_in_loop();
   }
+  if (is_in_mpi(frames) || is_waiting_in_openmp(frames)) return;
+  if (!has_calling_loop && !frames.empty()) frames.resize(1);
+  for (const Frame& frame : frames) {
+    if (frame.function) detours_.add(*frame.function);
+  }
+}
+
+// It has had a second sample, and has run for a good part of the time that copying it will take.
+bool HotCode::has_earned_copy(CodeAddress place, double seconds) {
+  const auto extent = place.module ? place.module->extent_at(place.address) : std::nullopt;
+  if (!extent) return false;
+  constexpr double seconds_per_byte = 0.3e-6;
+  constexpr uint64_t longest_function_bytes = 32 << 10;  // an extent without symbols may hold many
+  double& total = seconds_by_function_[{place.module, extent->range.begin}];
+  const double earlier = std::exchange(total, total + seconds);
+  return earlier >
+         seconds_per_byte * static_cast<double>(std::min(extent->range.size(), longest_function_bytes));
 }
 
 }  // namespace rafter::profile

@@ -1,6 +1,6 @@
 #pragma once
 
-#include <set>
+#include <map>
 #include <vector>
 
 #include "profile/rows/function_index.hpp"
@@ -15,14 +15,18 @@ class HotCode {
  public:
   HotCode(FunctionIndex& functions, DetourSet& detours) : functions_(functions), detours_(detours) {}
 
-  // For the first sample with this stack, which must outlive this object.
-  void add(const Stack& stack) { pending_.push_back(&stack); }
+  // For a sample that was not watched, or has a new stack. The stack must outlive this object.
+  void add(const Stack& stack, double seconds) { pending_.emplace_back(&stack, seconds); }
   void work_until(double deadline_seconds);
 
  private:
+  void consider(const Stack& stack, double seconds);
+  bool has_earned_copy(CodeAddress place, double seconds);
+
   FunctionIndex& functions_;
   DetourSet& detours_;
-  std::vector<const Stack*> pending_;
+  std::vector<std::pair<const Stack*, double>> pending_;
+  std::map<CodeAddress, double> seconds_by_function_;
 };
 
 }  // namespace rafter::profile

@@ -4,39 +4,92 @@
 
 namespace rafter::profile {
 
+namespace {
+
+double progress_of(CodeUnit unit, const WindowRuns& runs) {
+  const auto function = runs.find(unit.function);
+  if (function == runs.end()) return 0;
+  const auto progress = function->second.progress_by_loop.find(unit.loop);
+  return progress == function->second.progress_by_loop.end() ? 0 : progress->second;
+}
+
+double runs_of(const Marker& marker, const WindowRuns& runs) {
+  const auto function = runs.find(marker.function);
+  return function == runs.end() ? 0 : static_cast<double>(function->second.totals.block_runs[marker.block]);
+}
+
+}  // namespace
+
 void Ledger::add(const Sample& sample, uint32_t stack, std::span<const Frame> frames, Watch watch) {
   current_.cycle.seconds[{stack, watch}] += sample.seconds;
-  if (watch == Watch::counted) times_.add(frames, sample.seconds);
-  if (watch != Watch::marked) return;
+  if (watch == Watch::counted || watch == Watch::callee_missed) times_.add(frames, sample.seconds);
+  if (watch == Watch::blind) return;
   for (auto& [place, reader] : readers_) reader.add(sample, frames);
 }
 
 std::vector<const x86::Detour*> Ledger::end_counted_window() {
   const WindowRuns runs = take_runs(detours_, unread_);
-  settle(runs);
+  note_sightings(runs);
+  settle();
   add_to_totals(runs);
-  current_.markers = chooser_.choose(runs, times_, sample_seconds_);
-  counted_seconds_ = std::exchange(times_, {}).seconds;
+  counted_seconds_ = times_.seconds;
+  added_seconds_ = 0;
+  for (const auto& [function, its_runs] : runs) {
+    added_seconds_ += its_runs.totals.added_seconds;
+    if (its_runs.is_undisturbed) always_counted_.insert(function);
+    if (!its_runs.is_undisturbed) always_counted_.erase(function);
+  }
+  std::erase_if(always_counted_,
+                [&](const Function* function) { return detours_.refusals().contains(function); });
+  renew_markers(runs);
 
-  std::vector<const x86::Detour*> probes;
-  for (const auto& [unit, marker] : current_.markers) {
-    const auto marker_runs = static_cast<double>(runs.at(marker.function).totals.block_runs[marker.block]);
-    if (!current_.counted_runs.emplace(marker.place(), marker_runs).second) continue;
-    if (marker.induction) {
+  std::vector<const x86::Detour*> detours;
+  for (const Function* function : always_counted_)
+    detours.push_back(&detours_.copies()[detours_.index_of(function)].detour);
+  for (const auto& [unit, marked] : marked_) {
+    const Marker& marker = marked.marker;
+    if (probes_.contains(marker.place())) continue;
+    if (always_counted_.contains(marker.function)) {
+      probes_[marker.place()] = std::nullopt;
+    } else if (marker.induction) {
       readers_.emplace(marker.place(), marker);
     } else if (const DetourSet::Probe* probe = detours_.probe_in(*marker.function, marker.block)) {
       probes_[marker.place()] = probe->counter;
-      probes.push_back(&probe->detour);
+      detours.push_back(&probe->detour);
     }
   }
-  return probes;
+  return detours;
+}
+
+void Ledger::note_sightings(const WindowRuns& runs) {
+  for (auto& [unit, marked] : marked_) {
+    const Sighting sighting{progress_of(unit, runs), runs_of(marked.marker, runs)};
+    if (sighting.runs > 0) marked.earlier = std::exchange(marked.latest, sighting);
+    marked.windows_unseen = sighting.progress > 0 ? 0 : marked.windows_unseen + 1;
+  }
+}
+
+void Ledger::renew_markers(const WindowRuns& runs) {
+  std::map<CodeUnit, Marker> chosen = chooser_.choose(runs, times_, sample_seconds_);
+  std::erase_if(chosen, [&](const auto& item) { return always_counted_.contains(item.first.function); });
+  std::erase_if(marked_, [&](const auto& item) {
+    const auto& [unit, marked] = item;
+    if (always_counted_.contains(unit.function)) return true;
+    constexpr int most_windows_unseen = 20;
+    if (marked.windows_unseen > 0)
+      return marked.windows_unseen > most_windows_unseen ||
+             detours_.refusals().contains(marked.marker.function);
+    return !chosen.contains(unit) || chosen.at(unit).place() != marked.marker.place();
+  });
+  for (const auto& [unit, marker] : chosen) {
+    marked_.try_emplace(unit, marker, Sighting{progress_of(unit, runs), runs_of(marker, runs)})
+        .first->second.marker = marker;
+  }
 }
 
 void Ledger::add_to_totals(const WindowRuns& runs) {
-  added_seconds_ = 0;
   for (const auto& [function, its_runs] : runs) {
     log_.totals[function].add(its_runs.totals);
-    added_seconds_ += its_runs.totals.added_seconds;
     for (const auto& [loop, progress] : its_runs.progress_by_loop)
       current_.cycle.progress[{function, loop}].counted += progress;
   }
@@ -44,44 +97,47 @@ void Ledger::add_to_totals(const WindowRuns& runs) {
 
 void Ledger::end_native_window() {
   unread_.slots.resize(detours_.slots());
-  for (const auto& [place, counter] : std::exchange(probes_, {}))
-    current_.native_runs[place] = static_cast<double>(std::exchange(unread_.slots[counter.slot], 0));
-  for (const auto& [place, reader] : std::exchange(readers_, {})) {
-    if (const auto runs = reader.block_runs()) current_.native_runs[place] = *runs;
+  for (const auto& [place, counter] : probes_) {
+    if (counter) current_.native_runs[place] = static_cast<double>(unread_.slots[counter->slot]);
   }
-  settle({});
+  const WindowRuns runs = take_runs(detours_, unread_);
+  add_to_totals(runs);
+  for (const auto& [place, counter] : std::exchange(probes_, {})) {
+    if (!counter) current_.native_runs[place] = runs_of({place.first, place.second}, runs);
+  }
+  for (const auto& [place, reader] : std::exchange(readers_, {})) {
+    const auto block_runs = reader.block_runs();
+    if (block_runs) current_.native_runs[place] = *block_runs;
+    if (!block_runs && reader.has_had_its_chance()) chooser_.give_up_induction(place.first, place.second);
+  }
+  times_ = {};
+  settle();
   previous_ = std::exchange(current_, {});
 }
 
-void Ledger::close() { settle({}); }
+void Ledger::close() { settle(); }
 
-// A unit's progress for each run of its marker is taken from the counted windows on both sides.
-void Ledger::settle(const WindowRuns& next) {
+// A unit's progress for each run of its marker is taken from the counted windows on both sides, or else from
+// the last two in which the marker ran.
+void Ledger::settle() {
   if (!previous_) return;
-  for (const auto& [unit, marker] : previous_->markers) {
-    const auto native_runs = previous_->native_runs.find(marker.place());
+  for (const auto& [unit, marked] : marked_) {
+    const auto native_runs = previous_->native_runs.find(marked.marker.place());
     if (native_runs == previous_->native_runs.end()) continue;
-    UnitProgress& progress = previous_->cycle.progress[unit];
-    const double runs_before = previous_->counted_runs.at(marker.place());
-    const auto markers_function = next.find(marker.function), units_function = next.find(unit.function);
-    const double runs_after =
-        markers_function == next.end()
-            ? 0
-            : static_cast<double>(markers_function->second.totals.block_runs[marker.block]);
-    const double after =
-        units_function != next.end() && units_function->second.progress_by_loop.contains(unit.loop)
-            ? units_function->second.progress_by_loop.at(unit.loop)
-            : 0;
-
-    // Whole runs stand for a window that also holds parts of two, which makes a small count seem smaller.
-    const double runs = runs_before + runs_after;
-    const double per_run = (progress.counted + after) / (runs + 1 / (3 * runs));
+    const auto& [marker, latest, earlier, windows_unseen] = marked;
+    const double runs = latest.runs + earlier.runs, per_run = (latest.progress + earlier.progress) / runs;
+    if (per_run == 0) continue;
     constexpr double one_sided_wobble = 0.1;
-    const double wobble = runs_after == 0
-                              ? one_sided_wobble + 1 / runs_before
-                              : std::abs(progress.counted / runs_before - after / runs_after) / per_run;
+    const double wobble =
+        earlier.runs == 0
+            ? one_sided_wobble + 1 / runs
+            : std::abs(latest.progress / latest.runs - earlier.progress / earlier.runs) / per_run;
+    // Where the windows cut runs in two, dividing by the few whole ones gives too much on average.
+    const double excess = std::min(wobble * runs, 1.0) / (3 * runs * runs);
+    UnitProgress& progress = previous_->cycle.progress[unit];
+    progress.markers = 1;
     progress.with_marker = progress.counted;
-    progress.native = native_runs->second * per_run;
+    progress.native = native_runs->second * per_run / (1 + excess);
     progress.doubt = progress.native * std::min(wobble, 1.0);
   }
   log_.add(std::exchange(previous_, std::nullopt)->cycle);

@@ -17,7 +17,8 @@ class Ledger {
 
   void add(const Sample& sample, uint32_t stack, std::span<const Frame> frames, Watch watch);
 
-  // For both, the counters must have been drained. The first gives the probes for the native window.
+  // For both, the counters must have been drained. The first gives what to put in for the native window:
+  // probes, and the copies that disturb too little to be taken out.
   std::vector<const x86::Detour*> end_counted_window();
   void end_native_window();
   // After the last window has been ended.
@@ -30,16 +31,27 @@ class Ledger {
  private:
   using Place = std::pair<const Function*, int>;
 
+  struct Sighting {
+    double progress = 0;  // of the unit
+    double runs = 0;      // of its marker
+  };
+  // It outlasts the windows in which its unit does not run, as one phase of a time step may not.
+  struct MarkedUnit {
+    Marker marker;
+    Sighting latest;
+    Sighting earlier;
+    int windows_unseen = 0;
+  };
   // A cycle whose markers wait for the counted window on their other side.
   struct OpenCycle {
     Cycle cycle;
-    std::map<CodeUnit, Marker> markers;
-    std::map<Place, double> counted_runs;
     std::map<Place, double> native_runs;
   };
 
-  void settle(const WindowRuns& next);
+  void note_sightings(const WindowRuns& runs);
+  void settle();
   void add_to_totals(const WindowRuns& runs);
+  void renew_markers(const WindowRuns& runs);
 
   DetourSet& detours_;
   WindowLog& log_;
@@ -47,9 +59,11 @@ class Ledger {
   MarkerChooser chooser_;
   UnreadCounts unread_;
   WindowTimes times_;
+  std::map<CodeUnit, MarkedUnit> marked_;
+  std::set<const Function*> always_counted_;
   OpenCycle current_;
   std::optional<OpenCycle> previous_;
-  std::map<Place, Counter> probes_;
+  std::map<Place, std::optional<Counter>> probes_;  // none in a function that stays counted
   std::map<Place, InductionReader> readers_;
   double counted_seconds_ = 0;
   double added_seconds_ = 0;

@@ -9,7 +9,7 @@ namespace {
 // A probe takes about a nanosecond: two jumps and an increment.
 constexpr double unnoticed_seconds_apart = 150e-9;
 // Where nothing else will do, such a probe still disturbs far less than the copy.
-constexpr double bearable_seconds_apart = 15e-9;
+constexpr double bearable_seconds_apart = 10e-9;
 
 }  // namespace
 
@@ -87,7 +87,7 @@ std::optional<Marker> MarkerChooser::callers_marker(const Function* function) {
 // In the level's own block that ran most nearly `runs` times.
 std::optional<Marker> MarkerChooser::probe_like(CodeUnit level, int near_block, uint64_t runs,
                                                 uint64_t most_runs) const {
-  if (runs < 2 || runs > most_runs) return std::nullopt;
+  if (runs == 0 || runs > most_runs) return std::nullopt;
   const Function& function = *level.function;
   const std::vector<uint64_t>& block_runs = runs_->at(&function).totals.block_runs;
   std::optional<Marker> best;
@@ -127,21 +127,30 @@ void InductionReader::add(const Sample& sample, std::span<const Frame> frames) {
     return frame.function == marker_.function && frame.instruction != no_index &&
            loop.contains(frame.function->instructions[frame.instruction].block);
   };
-  if (std::ranges::none_of(frames, is_inside)) {
+  const auto inside = std::ranges::find_if(frames, is_inside);
+  if (inside == frames.end()) {
     threads_.erase(sample.thread);
     return;
   }
   seconds_ += sample.seconds;
+  ++samples_;
   const auto last = threads_.find(sample.thread);
   if (last != threads_.end()) last->second.seconds_since += sample.seconds;
-  // A callee may have borrowed the register.
-  const auto value = is_inside(frames.front()) ? marker_.induction->value_in(sample) : std::nullopt;
+  const bool is_shown =
+      std::all_of(frames.begin(), inside, [&](const Frame& callee) { return keeps_variable(callee); });
+  const auto value = is_shown ? marker_.induction->value_in(sample) : std::nullopt;
   if (!value) return;
   if (last != threads_.end()) {
     const double steps = marker_.induction->steps_since(last->second.value, sample);
     if (steps > 0) strides_.push_back({steps, last->second.seconds_since});
   }
   threads_[sample.thread] = {*value};
+}
+
+bool InductionReader::keeps_variable(const Frame& callee) {
+  const auto [known, is_new] = callees_.try_emplace(callee.function);
+  if (is_new) known->second = callee.function && marker_.induction->is_untouched_by(*callee.function);
+  return known->second;
 }
 
 std::optional<double> InductionReader::block_runs() const {

@@ -35,6 +35,11 @@ class MarkerChooser {
   // For each unit that ran, the nearest marker that costs next to nothing, if there is one.
   std::map<CodeUnit, Marker> choose(const WindowRuns& runs, const WindowTimes& times, double sample_seconds);
 
+  // For a variable that the samples hardly ever show.
+  void give_up_induction(const Function* function, int block) {
+    inductions_[{function, function->blocks[block].loop}].clear();
+  }
+
  private:
   std::optional<Marker> marker_of(CodeUnit level);
   std::optional<Marker> own_marker(CodeUnit level, double least_seconds_apart);
@@ -61,6 +66,7 @@ class InductionReader {
   void add(const Sample& sample, std::span<const Frame> frames);
   // Nothing if the loop ran and too few samples showed the variable.
   std::optional<double> block_runs() const;
+  bool has_had_its_chance() const { return samples_ >= 8; }
 
  private:
   struct LastSeen {
@@ -74,7 +80,11 @@ class InductionReader {
     double rate() const { return steps / seconds; }
   };
 
+  bool keeps_variable(const Frame& callee);
+
   Marker marker_;
+  int samples_ = 0;
+  std::map<const Function*, bool> callees_;
   double seconds_ = 0;
   std::map<pid_t, LastSeen> threads_;
   std::vector<Stride> strides_;

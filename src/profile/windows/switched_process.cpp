@@ -14,6 +14,7 @@ std::unique_ptr<SwitchedProcess> SwitchedProcess::forked() const {
   child->patched_ = patched_;
   child->biases_ = biases_;
   child->counted_ = counted_;
+  child->copied_ = copied_;
   child->state_ = state_;
   child->copies_offered_ = copies_offered_;
   child->is_prepared_ = is_prepared_;
@@ -81,13 +82,13 @@ void SwitchedProcess::put_in_copies() {
   }
 }
 
-void SwitchedProcess::put_in_probes(std::span<const x86::Detour* const> probes) {
+void SwitchedProcess::put_in_for_native_window(std::span<const x86::Detour* const> detours) {
   if (state_ != State::native || has_failed_ || counted_.empty()) return;
   HeldThreads held(tracer_, threads_, Tracer::Sleepers::leave);
   if (!held.allow_changes()) return;
   state_ = State::probing;
-  for (const x86::Detour* probe : probes) {
-    if (counted_.contains(probe->function)) put_in(*probe, held);
+  for (const x86::Detour* detour : detours) {
+    if (counted_.contains(detour->function)) put_in(*detour, held);
   }
 }
 
@@ -100,6 +101,7 @@ void SwitchedProcess::put_in(const x86::Detour& detour, HeldThreads& held) {
       ledger_.log().failures[detour.function] = *reason;
     } else if (put_in(placed_.at(std::get<uint64_t>(address)), held) && !detour.is_probe) {
       counted_.insert(detour.function);
+      copied_.insert(detour.function);
     }
   }
 }
@@ -147,6 +149,7 @@ void SwitchedProcess::take_out_detours() {
 
 void SwitchedProcess::take_out(const PlacedDetour& placed, HeldThreads& held) {
   patched_.erase(placed.address);
+  copied_.erase(placed.detour->function);
   if (!placed.is_patched_in(held.memory())) {
     needs_modules_ = true;
     return;
@@ -258,10 +261,20 @@ Watch SwitchedProcess::note_sample(uint64_t pc, std::span<const Frame> frames) {
         !biases_.contains(frame.place.module))
       needs_modules_ = true;
   }
-  if (const PlacedDetour* placed = placed_.holding(pc))
-    return placed->detour->is_probe ? Watch::marked : Watch::counted;
-  if (state_ == State::native || !counted_.contains(frames.front().function)) return Watch::blind;
-  return state_ == State::counting ? Watch::counted : Watch::marked;
+  const PlacedDetour* placed = placed_.holding(pc);
+  const bool is_in_copy = placed && !placed->detour->is_probe;
+  const auto is_copied = [&](const Frame& frame) {
+    return copied_.contains(frame.function) || (is_in_copy && &frame == &frames.front());
+  };
+  // Code that is not decoded yet may turn out to be the loop.
+  const auto found = std::ranges::find_if(frames, [&](const Frame& frame) {
+    return !frame.function ||
+           (frame.is_in_loop() && (is_copied(frame) || !detours_.refusals().contains(frame.function)));
+  });
+  const Frame& loop = found == frames.end() ? frames.front() : *found;
+  if (is_copied(loop)) return is_copied(frames.front()) ? Watch::counted : Watch::callee_missed;
+  if (is_copied(frames.front())) return Watch::callee_alone;
+  return state_ == State::probing && counted_.contains(loop.function) ? Watch::marked : Watch::blind;
 }
 
 }  // namespace rafter::profile

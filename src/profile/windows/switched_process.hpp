@@ -34,7 +34,7 @@ class SwitchedProcess {
   void take_out_detours();
   // A process without samples since its last window is left alone.
   void put_in_copies();
-  void put_in_probes(std::span<const x86::Detour* const> probes);
+  void put_in_for_native_window(std::span<const x86::Detour* const> detours);
   // Leaves it as it was found. False if a thread is where that cannot be done yet; `by_force` then leaves
   // Rafter's memory in it.
   bool release(bool by_force);
@@ -75,6 +75,7 @@ class SwitchedProcess {
   std::multimap<const Module*, uint64_t> biases_;
   std::set<const Module*> sampled_modules_;
   std::set<const Function*> counted_;  // in the last counted window
+  std::set<const Function*> copied_;   // just now
   State state_ = State::native;
   size_t copies_offered_ = 0;
   bool is_prepared_ = false;

@@ -20,13 +20,13 @@ void add_exits(const x86::FunctionCopy& plan, const CounterPlan::Counts& solved,
   }
 }
 
-FunctionRuns runs_of(const x86::FunctionCopy& plan, const CounterPlan::Counts& solved,
-                     std::span<const uint64_t> slots) {
+FunctionRuns read_runs(const x86::FunctionCopy& plan, const CounterPlan::Counts& solved,
+                       std::span<const uint64_t> slots) {
   const Function& function = plan.function;
   FunctionRuns runs{{std::vector<uint64_t>(function.blocks.size())},
                     std::vector<uint64_t>(function.loops.size())};
   FunctionTotals& totals = runs.totals;
-  totals.added_seconds = increment_seconds * static_cast<double>(solved.increments);
+  double instructions = 0, unrolled_instructions = 0, calls = 0;
   for (size_t node = 0; node < plan.graph.nodes.size(); ++node) {
     if (solved.nodes[node] == 0) continue;
     const int block = plan.graph.nodes[node].block;
@@ -34,17 +34,25 @@ FunctionRuns runs_of(const x86::FunctionCopy& plan, const CounterPlan::Counts& s
     totals.block_runs[block] += solved.nodes[node];
     runs.progress_by_loop[function.blocks[block].loop] += times * function.blocks[block].size();
     const Flow flow = function.last_of(block).flow;
-    if (flow == Flow::call || flow == Flow::indirect_jump) totals.added_seconds += call_seconds * times;
+    if (flow == Flow::call || flow == Flow::indirect_jump) calls += times;
+    instructions += times * function.blocks[block].size();
+    if (plan.graph.nodes[node].replica != 0) unrolled_instructions += times * function.blocks[block].size();
   }
+  auto increments = static_cast<double>(solved.increments);
   for (const auto& [instruction, counter, per_unit] : plan.varying_work) {
     // A repetition that was cut short takes off what an earlier window has added.
     const auto units = static_cast<int64_t>(counter.value(slots, 0));
     if (units <= 0) continue;
     totals.varying_work[instruction].add(per_unit, units);
+    increments += static_cast<double>(totals.block_runs[function.instructions[instruction].block]);
     constexpr double bytes_per_instruction = 32;
     runs.progress_by_loop[function.loop_of(instruction)] +=
         static_cast<double>(units * per_unit.core_bytes()) / bytes_per_instruction;
   }
+  // One without loops goes with the loop that calls it.
+  runs.is_undisturbed = !function.loops.empty() && 50 * increments < instructions &&
+                        1000 * calls < instructions && 10 * unrolled_instructions < instructions;
+  if (!runs.is_undisturbed) totals.added_seconds = increment_seconds * increments + call_seconds * calls;
   add_exits(plan, solved, runs);
   return runs;
 }
@@ -62,7 +70,7 @@ WindowRuns take_runs(const DetourSet& detours, UnreadCounts& counts) {
     const Function* function = &copy.plan.function;
     const auto solved = copy.plan.counters.solve(counts.slots, 0, counts.moves[function]);
     if (!solved) continue;
-    FunctionRuns runs = runs_of(copy.plan, *solved, counts.slots);
+    FunctionRuns runs = read_runs(copy.plan, *solved, counts.slots);
     if (!runs.progress_by_loop.empty()) window.emplace(function, std::move(runs));
   }
   std::ranges::fill(counts.slots, 0);

@@ -22,11 +22,14 @@ struct FunctionRuns {
   FunctionTotals totals;
   std::vector<uint64_t> loop_exits;        // for each loop
   std::map<int, double> progress_by_loop;  // no_index: outside them
+  // Its copy runs as the original does: it has few counters and calls, and spends little in unrolled loops.
+  bool is_undisturbed = false;
 };
 
 using WindowRuns = std::map<const Function*, FunctionRuns>;
 
-// Reads the copies' counters and clears all. Functions that did not run are left out.
+// Reads and clears the counters. Those of probes must have been read. Functions that did not run are left
+// out.
 WindowRuns take_runs(const DetourSet& detours, UnreadCounts& counts);
 
 }  // namespace rafter::profile

@@ -54,19 +54,21 @@ class Alternation : public WindowedCounting {
     SwitchedProcess* process = process_of(taken.thread);
     Sample sample = taken;
     if (process) sample.registers.pc = process->original_of(taken.registers.pc);
+    if (sample.is_deep) return recording->log.add(sample, space);
     const size_t known_stacks = recording->log.stacks().size();
     const uint32_t index = recording->log.add(sample, unwind(sample, space));
     const Stack& stack = *recording->log.stacks()[index].stack;
-    if (index == known_stacks && process) hot_code_.add(stack);
 
     const std::vector<Frame> frames = tools_.functions.frames_at(stack.frames, FunctionIndex::Which::decoded);
     const Watch watch = process ? process->note_sample(taken.registers.pc, frames) : Watch::blind;
     ledger_of(*recording).add(sample, index, frames, watch);
     const Frame& sampled = frames.front();
     if (!process || !sampled.place.module || is_in_mpi(frames) || is_waiting_in_openmp(frames)) return;
-    const bool is_refused = detours_.refusals().contains(sampled.function);
-    schedule_.note_sample(watch == Watch::blind && !is_refused &&
-                          (!sampled.function || process->is_behind()));
+    const bool is_missed =
+        watch != Watch::counted && watch != Watch::marked && !detours_.refusals().contains(sampled.function);
+    if (is_missed || index == known_stacks) hot_code_.add(stack, sample.seconds);
+    schedule_.note_sample(is_missed &&
+                          (!sampled.function || watch == Watch::callee_alone || process->is_behind()));
   }
 
   double tick() override {
@@ -141,11 +143,12 @@ class Alternation : public WindowedCounting {
     for (const auto& process : processes) unless_gone([&] { process->hold(); });
     tools_.sampler.flush();
     for (const auto& process : processes) unless_gone([&] { process->take_out_detours(); });
-    std::vector<const x86::Detour*> probes;
-    if (schedule_.is_counting()) probes = ledger.end_counted_window();
+    std::vector<const x86::Detour*> detours;
+    if (schedule_.is_counting()) detours = ledger.end_counted_window();
     if (to_counting) ledger.end_native_window();
     for (const auto& process : processes)
-      unless_gone([&] { to_counting ? process->put_in_copies() : process->put_in_probes(probes); });
+      unless_gone(
+          [&] { to_counting ? process->put_in_copies() : process->put_in_for_native_window(detours); });
   }
 
   // Of all ledgers if it is null.

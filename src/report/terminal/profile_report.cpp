@@ -48,6 +48,7 @@ std::string diagnoses(const Profile& profile, const Style& style) {
   for (int row = 0; const Loop& loop : report::top_loops(profile)) {
     ++row;
     if (&loop == report::verdict_subject(profile) || (no_counts_reason && !loop.work)) continue;
+    if (loop.kind == RowKind::interpreter) continue;
     const bool marked = !loop.placement || loop.placement->standing == Standing::above_roof;
     if (!marked && time_share(loop.thread_seconds, profile.total) < least_share) continue;
     text += style.paragraph(fmt::format("{} {}.", report::function_label(loop.place.function, 40),

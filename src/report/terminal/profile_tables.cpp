@@ -99,7 +99,15 @@ std::string calls_of(const Loop& loop, const Totals& total) {
   constexpr double least_share = 0.05;
   if (time_share(loop.thread_seconds, total) < least_share) return "";
   std::vector<std::string> parts;
-  if (!loop.callers.empty()) {
+  // Where the nearest caller has no source, the way into the library says more.
+  const bool has_source =
+      !loop.callers.empty() && loop.callers.front().place.file && loop.call_chain.size() < 2;
+  if (!loop.call_chain.empty() && !has_source && (loop.call_chain.size() > 1 || loop.callers.size() < 2)) {
+    std::vector<std::string> chain;
+    for (const std::string& name : loop.call_chain)
+      chain.push_back(report::function_label(name, 2 * function_columns));
+    parts.push_back(fmt::format("called from {}", fmt::join(chain, ", from ")));
+  } else if (!loop.callers.empty()) {
     parts.push_back("called from " + list_first(loop.callers, [&](const Caller& caller) {
                       return report::place_label(caller.place) +
                              (loop.callers.size() > 1 ? " " + format_share(caller.share) : "");
