@@ -63,6 +63,17 @@ std::string describe(const nlohmann::json* value) {
   return elide(printable(value->dump()), 40);
 }
 
+// Searched for when an error needs it: carrying a path along would slow every read.
+std::optional<std::string> path_between(const nlohmann::json& from, const nlohmann::json* to) {
+  if (&from == to) return "";
+  if (!from.is_structured()) return std::nullopt;
+  for (const auto& child : from.items()) {
+    if (const auto rest = path_between(child.value(), to))
+      return (from.is_array() ? '[' + child.key() + ']' : '.' + child.key()) + *rest;
+  }
+  return std::nullopt;
+}
+
 }  // namespace
 
 struct Field::Document {
@@ -70,8 +81,14 @@ struct Field::Document {
   std::string source;
 };
 
-Field::Field(std::shared_ptr<const Document> document, const nlohmann::json* value, std::string path)
-    : document_(std::move(document)), value_(value), path_(std::move(path)) {}
+Field::Field(std::shared_ptr<const Document> document, const nlohmann::json* value)
+    : document_(std::move(document)), value_(value) {}
+
+std::string Field::path() const {
+  std::string path = path_between(document_->root, value_ != nullptr ? value_ : parent_).value();
+  if (value_ == nullptr) path += '.' + missing_key_;
+  return path.erase(0, 1);
+}
 
 Field Field::read(const std::filesystem::path& path) {
   return parse(read_input(path, most_bytes), path == "-" ? "standard input" : path.string());
@@ -80,7 +97,7 @@ Field Field::read(const std::filesystem::path& path) {
 Field Field::parse(std::string_view bytes, const std::string& source) {
   const auto document =
       std::make_shared<const Document>(Document{parse_object(to_utf8(bytes), source), source});
-  return {document, &document->root, ""};
+  return {document, &document->root};
 }
 
 std::string Field::format_among(const std::vector<std::string>& formats) const {
@@ -90,7 +107,7 @@ std::string Field::format_among(const std::vector<std::string>& formats) const {
     return format->get<std::string>();
   }
   const std::string expected = join_words(formats, "or");
-  if (!path_.empty()) (*this)["format"].fail(expected);
+  if (value_ != &document_->root) (*this)["format"].fail(expected);
   throw UserError(
       fmt::format("'{}' is not a {} file: its format is {}", document_->source, expected, describe(format)),
       "name one that --json wrote");
@@ -111,8 +128,11 @@ int Field::expect_format(std::string_view format, int newest_version) const {
 Field Field::operator[](std::string_view key) const {
   if (is_null() || !value_->is_object()) fail("an object");
   const auto member = value_->find(key);
-  return {document_, member == value_->end() ? nullptr : &*member,
-          fmt::format("{}{}{}", path_, path_.empty() ? "" : ".", key)};
+  if (member != value_->end()) return {document_, &*member};
+  Field missing(document_, nullptr);
+  missing.parent_ = value_;
+  missing.missing_key_ = key;
+  return missing;
 }
 
 bool Field::is_null() const { return value_ == nullptr || value_->is_null(); }
@@ -120,17 +140,15 @@ bool Field::is_null() const { return value_ == nullptr || value_->is_null(); }
 std::vector<Field> Field::items() const {
   constexpr size_t most_items = 1'000'000;
   if (is_null() || !value_->is_array()) fail("a list");
-  if (value_->size() > most_items) fail_as_damaged(document_->source, path_ + " is too long");
+  if (value_->size() > most_items) fail_as_damaged(document_->source, path() + " is too long");
   std::vector<Field> fields;
-  for (const nlohmann::json& item : *value_) {
-    fields.push_back({document_, &item, fmt::format("{}[{}]", path_, fields.size())});
-  }
+  for (const nlohmann::json& item : *value_) fields.push_back({document_, &item});
   return fields;
 }
 
 void Field::fail(std::string_view expected) const {
   fail_as_damaged(document_->source,
-                  fmt::format("{} should be {} but is {}", path_, expected, describe(value_)));
+                  fmt::format("{} should be {} but is {}", path(), expected, describe(value_)));
 }
 
 void Field::get(bool& truth) const {

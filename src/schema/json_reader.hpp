@@ -81,7 +81,9 @@ class Field {
 
  private:
   struct Document;
-  Field(std::shared_ptr<const Document> document, const nlohmann::json* value, std::string path);
+  Field(std::shared_ptr<const Document> document, const nlohmann::json* value);
+
+  std::string path() const;
 
   void get(bool& truth) const;
   void get(int& number) const;
@@ -91,8 +93,9 @@ class Field {
   size_t index_among(const std::vector<std::string>& names) const;
 
   std::shared_ptr<const Document> document_;
-  const nlohmann::json* value_;  // null where the member is missing
-  std::string path_;
+  const nlohmann::json* value_;  // null where the member is missing, and these two then say which it is
+  const nlohmann::json* parent_ = nullptr;
+  std::string missing_key_;
 };
 
 }  // namespace rafter::json

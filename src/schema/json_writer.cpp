@@ -1,10 +1,25 @@
 #include "schema/json_writer.hpp"
 
+#include <algorithm>
 #include <nlohmann/json.hpp>
 
 namespace rafter::json {
 
 using Tree = nlohmann::ordered_json;
+
+namespace {
+
+void drop_members(Tree& tree, const std::vector<std::string_view>& unread_keys) {
+  if (!tree.is_structured()) return;
+  for (auto child = tree.begin(); child != tree.end();) {
+    drop_members(*child, unread_keys);
+    const bool drops =
+        tree.is_object() && (child->is_null() || std::ranges::count(unread_keys, child.key()) > 0);
+    child = drops ? tree.erase(child) : std::next(child);
+  }
+}
+
+}  // namespace
 
 Value::Value(bool truth) : tree_(std::make_shared<Tree>(truth)) {}
 Value::Value(int64_t number) : tree_(std::make_shared<Tree>(number)) {}
@@ -35,6 +50,12 @@ void append(Object& object, const Object& members, bool known) {
 
 std::string to_text(const Value& value) {
   return value.tree().dump(2, ' ', false, Tree::error_handler_t::replace) + '\n';
+}
+
+std::string to_compact_text(const Value& value, const std::vector<std::string_view>& unread_keys) {
+  Tree tree = value.tree();
+  drop_members(tree, unread_keys);
+  return tree.dump(-1, ' ', false, Tree::error_handler_t::replace) + '\n';
 }
 
 }  // namespace rafter::json

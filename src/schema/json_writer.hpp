@@ -40,6 +40,7 @@ class Value {
 
  private:
   friend std::string to_text(const Value& value);
+  friend std::string to_compact_text(const Value& value, const std::vector<std::string_view>& unread_keys);
   const nlohmann::ordered_json& tree() const;
 
   std::shared_ptr<const nlohmann::ordered_json> tree_;  // empty for null
@@ -72,5 +73,8 @@ void append(Object& object, const Object& members, bool known = true);
 
 // Indented, with a final newline. Bytes that are not UTF-8, as a path may hold, become U+FFFD.
 std::string to_text(const Value& value);
+
+// For files that only Rafter reads: on one line, and without the members that are null or not read.
+std::string to_compact_text(const Value& value, const std::vector<std::string_view>& unread_keys);
 
 }  // namespace rafter::json
