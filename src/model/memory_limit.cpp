@@ -79,7 +79,7 @@ std::optional<MemoryJudgement> judge_memory(const Loop& loop, const Machine& mac
   if (loop.work->core_bytes() == 0) return std::nullopt;
   const Pattern pattern = nearest_pattern(*loop.work);
   const Level home = loop.footprint && !bypasses_caches(pattern)
-                         ? level_holding(*loop.footprint, loop.concurrency(), machine)
+                         ? level_holding(*loop.footprint, loop.concurrency_per_node(), machine)
                          : Level::dram;
 
   std::optional<MemoryJudgement> judgement;

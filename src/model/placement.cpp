@@ -100,7 +100,7 @@ void place_loop(Loop& loop, const Profile& profile) {
   loop.no_roof_reason = why_no_rate(loop, profile.total);
   if (loop.kind == RowKind::interpreter) loop.no_roof_reason = "it is an interpreter's own code";
   if (loop.no_roof_reason) return;
-  const Roofs roofs = roofs_at(profile.machine, loop.concurrency());
+  const Roofs roofs = roofs_at(profile.machine, loop.concurrency_per_node(), loop.nodes());
   if (const auto precision = precision_without_roof(*loop.work, roofs)) {
     loop.no_roof_reason = fmt::format("no roof was measured for its {} arithmetic", name_of(*precision));
     return;

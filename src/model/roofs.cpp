@@ -86,8 +86,14 @@ std::optional<MemoryRoof> Roofs::fastest(Level level, double MemoryRoof::* rate)
   return highest_of(memory, rate, [&](const MemoryRoof& roof) { return roof.level == level; });
 }
 
-Roofs roofs_at(const Machine& machine, double concurrency) {
-  return {interpolate_each(machine.compute, concurrency), interpolate_each(machine.memory, concurrency)};
+Roofs roofs_at(const Machine& machine, double concurrency, int nodes) {
+  Roofs roofs{interpolate_each(machine.compute, concurrency), interpolate_each(machine.memory, concurrency)};
+  for (ComputeRoof& roof : roofs.compute) roof.gflops *= nodes;
+  for (MemoryRoof& roof : roofs.memory) {
+    roof.gbytes_per_s *= nodes;
+    roof.core_gbytes_per_s *= nodes;
+  }
+  return roofs;
 }
 
 }  // namespace rafter::model

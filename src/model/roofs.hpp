@@ -23,6 +23,7 @@ struct Roofs {
 };
 
 // Linear between the thread counts that were measured. More threads than were measured add nothing.
-Roofs roofs_at(const Machine& machine, double concurrency);
+// Several nodes have the sum of their roofs, with `concurrency` threads on each.
+Roofs roofs_at(const Machine& machine, double concurrency, int nodes = 1);
 
 }  // namespace rafter::model

@@ -11,6 +11,7 @@ rafter_library(report
     terminal/machine_tables.cpp
     terminal/profile_report.cpp
     terminal/profile_tables.cpp
+    terminal/rank_table.cpp
     terminal/roofline_plot.cpp
     terminal/style.cpp
     terminal/table.cpp

@@ -34,7 +34,7 @@ void add_flat(Chart& chart, const std::optional<ComputeRoof>& roof, bool is_roof
 
 // Each precision gets its roof, and the first its ceilings too.
 void add_roofs(Chart& chart, const Machine& machine, const std::vector<Precision>& precisions) {
-  const model::Roofs roofs = model::roofs_at(machine, chart.threads);
+  const model::Roofs roofs = model::roofs_at(machine, chart.threads, chart.nodes);
   const auto rate = chart.core_bytes ? &MemoryRoof::core_gbytes_per_s : &MemoryRoof::gbytes_per_s;
   for (const Level level : {Level::l1, Level::l2, Level::l3, Level::dram}) {
     const auto roof = roofs.fastest(level, rate);
@@ -147,12 +147,18 @@ Chart chart_of(const Profile& profile) {
   // The roofs of the most threads that any point had, so that no healthy point lies above them.
   for (const Point& point : chart.points) {
     const double threads =
-        std::min<double>(std::ceil(point.loop->concurrency() - 0.1), profile.machine.threads);
+        std::min<double>(std::ceil(point.loop->concurrency_per_node() - 0.1), profile.machine.threads);
     chart.threads = std::max(chart.threads, static_cast<int>(threads));
+    chart.nodes = std::max(chart.nodes, point.loop->nodes());
   }
   add_roofs(chart, profile.machine, precisions_of(chart.points, profile.machine));
   fit_axes(chart);
   return chart;
+}
+
+std::string threads_label(const Chart& chart) {
+  const std::string threads = format_plural(chart.threads, "thread");
+  return chart.nodes == 1 ? threads : fmt::format("{} nodes with {} each", chart.nodes, threads);
 }
 
 std::string slope_label(const Slope& slope) {

@@ -39,7 +39,8 @@ struct Point {
 
 // What a roofline picture holds, whatever draws it. It refers to the profile that it was made from.
 struct Chart {
-  int threads = 1;
+  int threads = 1;  // on each node
+  int nodes = 1;
   bool core_bytes = true;  // otherwise each level's traffic
   Axis intensity;
   Axis gflops;
@@ -56,6 +57,8 @@ struct Chart {
 Chart chart_of(const Machine& machine);
 Chart chart_of(const Profile& profile);
 
+// Whose roofs it shows: "8 threads", "4 nodes with 8 threads each".
+std::string threads_label(const Chart& chart);
 std::string slope_label(const Slope& slope);
 
 }  // namespace rafter::report

@@ -138,6 +138,11 @@ std::string run_summary(const Profile& profile) {
   std::string summary = fmt::format("{}, {} by {}", format_seconds(profile.total.seconds),
                                     format_plural(static_cast<double>(profile.total.samples), "sample"),
                                     name_of(profile.sampler));
+  if (const auto& ranks = profile.ranks) {
+    summary = fmt::format("{}{} on {}, {}",
+                          ranks->profiled < ranks->count ? fmt::format("{} of ", ranks->profiled) : "",
+                          format_plural(ranks->count, "rank"), format_plural(ranks->nodes, "node"), summary);
+  }
   if (profile.delay_seconds > 0)
     summary += fmt::format(", from {} on", format_seconds(profile.delay_seconds));
   if (profile.pid) summary += fmt::format(", of process {}", *profile.pid);

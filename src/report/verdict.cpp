@@ -69,7 +69,7 @@ std::string suspect(const Loop& loop, const Machine& machine) {
 
 std::string at_roof_advice(const Loop& loop, const Machine& machine) {
   const auto level = loop.placement->memory_bound;
-  const bool has_idle_threads = loop.concurrency() + 0.5 < machine.threads;
+  const bool has_idle_threads = loop.concurrency_per_node() + 0.5 < machine.threads;
   return fmt::format("so only {}{} can make it much faster",
                      level ? fmt::format("less {} traffic", name_of(*level)) : "fewer FLOPs",
                      has_idle_threads ? " or more threads" : "");
@@ -105,6 +105,12 @@ std::string placed_diagnosis(const Loop& loop, const Machine& machine) {
   }
   return fmt::format("is limited by neither peak FLOP rate nor streaming bandwidth, at only {}{}", share,
                      suspect(loop, machine));
+}
+
+std::string imbalance_clause(const Loop& loop, const Totals& total) {
+  if (!loop.ranks || !is_costly_imbalance(*loop.ranks, total)) return "";
+  return fmt::format("; rank {} is in it {:.1f}x as long as the mean, so balance the ranks too",
+                     loop.ranks->greatest_rank, loop.ranks->greatest_seconds / loop.ranks->mean_seconds);
 }
 
 std::string other_row_verdict(const OtherRow& row, const Totals& total) {
@@ -166,10 +172,16 @@ std::string main_clause(const Profile& profile) {
                      profile.exit_status.value_or(0) == 0 ? "; give it a second or so of work" : "");
 }
 
-std::string ending_clause(int status) {
-  const int signal = status - exit_status::signal_base;
+std::string ending_clause(const Profile& profile) {
+  const int signal = profile.exit_status.value_or(0) - exit_status::signal_base;
   if (signal == SIGINT) return "in the run up to the interrupt, ";
   const char* name = signal > 0 ? sigabbrev_np(signal) : nullptr;
+  if (const auto& ranks = profile.ranks;
+      ranks && !ranks->lost.empty() && ranks->lost.front().fate == RankFate::died) {
+    return fmt::format("in the run up to the end of rank {} {}, ", ranks->lost.front().number,
+                       name != nullptr ? fmt::format("by SIG{}", name)
+                                       : fmt::format("with status {}", profile.exit_status.value_or(0)));
+  }
   return name == nullptr ? "" : fmt::format("in the run up to its end by SIG{}, ", name);
 }
 
@@ -183,12 +195,12 @@ std::string diagnosis(const Loop& loop, const Profile& profile) {
   if (loop.kind == RowKind::interpreter)
     return "has no roof: its work is the interpreter's, not your script's";
   if (const auto reason = why_no_rate(loop, profile.total)) return "has no known rate: " + as_clause(*reason);
-  if (loop.placement) return placed_diagnosis(loop, profile.machine);
+  if (loop.placement) return placed_diagnosis(loop, profile.machine) + imbalance_clause(loop, profile.total);
   return "has no roof: " + as_clause(loop.no_roof_reason.value_or("it was not placed"));
 }
 
 std::string verdict(const Profile& profile) {
-  std::string sentence = ending_clause(profile.exit_status.value_or(0)) + main_clause(profile) + '.';
+  std::string sentence = ending_clause(profile) + main_clause(profile) + '.';
   sentence.front() = static_cast<char>(std::toupper(sentence.front()));
   return sentence;
 }

@@ -33,6 +33,11 @@ inline double time_share(double thread_seconds, const Totals& total) {
   return total.thread_seconds > 0 ? thread_seconds / total.thread_seconds : 0;
 }
 
+// An even share for each rank could shorten the run by a tenth.
+inline bool is_costly_imbalance(const RankSpread& spread, const Totals& total) {
+  return spread.mean_seconds > 0 && spread.greatest_seconds - spread.mean_seconds > 0.1 * total.seconds;
+}
+
 // Why `gflops` is empty, if it is.
 inline std::optional<std::string> why_no_rate(const Loop& loop, const Totals& total) {
   if (loop.has_rate()) return std::nullopt;

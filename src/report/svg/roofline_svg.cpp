@@ -92,7 +92,7 @@ std::string about_roofs(const report::Chart& chart) {
   return fmt::format(
       "Roofs are measured on {}; each level's is that of its fastest access pattern. Dashed lines are the "
       "ceilings of other kinds of instruction.",
-      format_plural(chart.threads, "thread"));
+      report::threads_label(chart));
 }
 
 }  // namespace

@@ -9,6 +9,7 @@
 #include "report/chart.hpp"
 #include "report/labels.hpp"
 #include "report/terminal/profile_tables.hpp"
+#include "report/terminal/rank_table.hpp"
 #include "report/terminal/roofline_plot.hpp"
 #include "report/verdict.hpp"
 #include "schema/rates.hpp"
@@ -78,9 +79,13 @@ std::string notes(const Profile& profile, const Style& style) {
 }  // namespace
 
 std::string profile_report(const Profile& profile, const Style& style) {
-  std::vector sections{heading(profile, style), tables(profile, style),
-                       plot(profile, style),    diagnoses(profile, style),
-                       notes(profile, style),   style.paragraph(report::verdict(profile), Tone::strong)};
+  std::vector sections{heading(profile, style),
+                       tables(profile, style),
+                       rank_table(profile).render(style),
+                       plot(profile, style),
+                       diagnoses(profile, style),
+                       notes(profile, style),
+                       style.paragraph(report::verdict(profile), Tone::strong)};
   std::erase(sections, "");
   return fmt::format("{}", fmt::join(sections, "\n"));
 }

@@ -138,7 +138,7 @@ std::string roofline_plot(const Chart& chart, const Style& style) {
   for (const report::Slope& slope : chart.slopes) draw_slope(canvas, chart, slope, style);
   draw_flats(canvas, chart, true);
   draw_points(canvas, chart);
-  std::string heading = "roofs of " + format_plural(chart.threads, "thread") + ":";
+  std::string heading = "roofs of " + report::threads_label(chart) + ":";
   for (const report::Slope& slope : chart.slopes) {
     name_slope(canvas, chart, slope);
     heading += fmt::format(" {}{}", report::slope_label(slope), &slope == &chart.slopes.back() ? "" : ",");
