@@ -11,13 +11,15 @@ find_program(RAFTER_GXX g++)
 find_program(RAFTER_CLANG clang)
 find_program(RAFTER_CLANGXX clang++)
 find_program(RAFTER_GFORTRAN gfortran)
+# The tests start ranks with options that only Open MPI knows.
+find_program(RAFTER_MPICC mpicc.openmpi)
 
 # Never built: it gives clang-tidy the programs' flags.
 add_library(programs_for_lint OBJECT EXCLUDE_FROM_ALL ${programs_source_dir}/driver.c)
 set_target_properties(programs_for_lint PROPERTIES UNITY_BUILD OFF)
 target_compile_options(programs_for_lint PRIVATE ${programs_flags})
 
-# rafter_program(SOURCE [NAME name] [COMPILER gcc|gxx|clang|clangxx|gfortran] [FLAGS flag...]
+# rafter_program(SOURCE [NAME name] [COMPILER gcc|gxx|clang|clangxx|gfortran|mpicc] [FLAGS flag...]
 #                [LINK flag...] [USES program...] [X86] [NO_DRIVER])
 # Builds programs/NAME, at -O2 unless FLAGS say otherwise. Where that is impossible, it writes the reason to
 # programs/NAME.unavailable, which a test then gives for being skipped.
@@ -62,6 +64,11 @@ function(rafter_program source)
     COMMENT "Building program ${arg_NAME}"
     COMMAND_EXPAND_LISTS VERBATIM)
   set_property(DIRECTORY APPEND PROPERTY programs ${program})
+  if(arg_COMPILER STREQUAL mpicc)
+    execute_process(COMMAND ${RAFTER_MPICC} --showme:incdirs OUTPUT_VARIABLE folders)
+    separate_arguments(folders UNIX_COMMAND "${folders}")
+    target_include_directories(programs_for_lint SYSTEM PRIVATE ${folders})
+  endif()
   if(source MATCHES "\\.(c|cpp)$")
     target_sources(programs_for_lint PRIVATE ${source})
   endif()

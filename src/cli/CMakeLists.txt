@@ -9,16 +9,19 @@ rafter_library(cli
     machine_command.cpp
     outputs.cpp
     profile_output.cpp
+    rank_run.cpp
     report_command.cpp
     run_command.cpp
   PUBLIC
     rafter::probe
     rafter::profile
+    rafter::ranks
     rafter::report
   PRIVATE CLI11::CLI11)
 target_compile_definitions(rafter_cli PRIVATE RAFTER_VERSION="${PROJECT_VERSION}")
-# Parsing a dozen words is not worth the time that CLI11 takes to optimise.
-set_source_files_properties(arguments.cpp PROPERTIES COMPILE_OPTIONS -O0)
+# Parsing a dozen words is not worth the time that CLI11 takes to optimise fully. Not -O0: the linker would give
+# this file's copies of std::string's and fmt's templates to the whole program.
+set_source_files_properties(arguments.cpp PROPERTIES COMPILE_OPTIONS -O1)
 
 add_executable(rafter main.cpp)
 target_link_libraries(rafter PRIVATE rafter::cli)

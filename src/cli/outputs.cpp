@@ -56,6 +56,11 @@ bool Outputs::takes_standard_output() const {
   return is_standard_output(json_path_) || is_standard_output(svg_path_);
 }
 
+std::optional<std::string> Outputs::json_file() const {
+  std::error_code ignored;
+  return is_file(json_path_) && !std::filesystem::is_other(*json_path_, ignored) ? json_path_ : std::nullopt;
+}
+
 void Outputs::save(const Views& views) const {
   if (is_file(json_path_)) replace_file(*json_path_, views.json());
   if (is_file(svg_path_)) replace_file(*svg_path_, views.svg());
@@ -65,7 +70,9 @@ void Outputs::show(const Views& views) const {
   const auto print_result = [&] {
     if (is_standard_output(json_path_)) return print(views.json());
     if (is_standard_output(svg_path_)) return print(views.svg());
-    print(views.terminal(terminal::Style::of_descriptor(STDOUT_FILENO)));
+    terminal::Style style = terminal::Style::of_descriptor(STDOUT_FILENO);
+    style.colour = style.colour && may_colour_;
+    print(views.terminal(style));
   };
   // Files come first, as `| head` may end this process. A full disk must not cost the printed result either.
   try {

@@ -31,6 +31,12 @@ class Outputs {
   // A file is "-": the terminal view is left out, and nothing else may be written to standard output.
   bool takes_standard_output() const;
 
+  // What --json names, unless that is standard output, a device or a pipe.
+  std::optional<std::string> json_file() const;
+
+  // For a standard output that only seems to be a terminal.
+  void forgo_colour() { may_colour_ = false; }
+
   // Replaces the named files and prints nothing, so it may be called more than once.
   void save(const Views& views) const;
   // Writes standard output and saves the files.
@@ -39,6 +45,7 @@ class Outputs {
  private:
   std::optional<std::string> json_path_;
   std::optional<std::string> svg_path_;
+  bool may_colour_ = true;
 };
 
 // To standard output, unbuffered. Throws UserError if that fails.

@@ -3,6 +3,8 @@
 #include "base/error.hpp"
 #include "cli/machine_command.hpp"
 #include "cli/profile_output.hpp"
+#include "model/placement.hpp"
+#include "ranks/folder_merge.hpp"
 #include "schema/machine_json.hpp"
 #include "schema/profile_json.hpp"
 
@@ -15,13 +17,21 @@ class ReportCommand : public Command {
     return {.name = "report",
             .summary = "Show a saved profile or machine",
             .example = "rafter report profile.json --svg roofline.svg",
-            .options = {{"FILE", &path_, "", "What --json wrote; '-' is standard input"},
+            .options = {{"FILE", &path_, "",
+                         "What --json wrote, or a folder that MPI ranks left; '-' is standard input"},
                         outputs_.json_option(),
                         outputs_.svg_option()}};
   }
 
   int run() override {
     outputs_.check(*path_);
+    if (std::error_code ignored; path_ != "-" && std::filesystem::is_directory(*path_, ignored)) {
+      const ranks::Folder folder(*path_);
+      Profile profile = ranks::merge_folder(folder, folder.list());
+      model::place_loops(profile);
+      show_profile(profile, outputs_);
+      return exit_status::done;
+    }
     const json::Field document = json::Field::read(*path_);
     if (document.format_among({profile_format, machine_format}) == machine_format) {
       show_machine(machine_from_json(document), outputs_);

@@ -5,6 +5,7 @@
 #include "base/error.hpp"
 #include "base/units.hpp"
 #include "cli/profile_output.hpp"
+#include "cli/rank_run.hpp"
 #include "model/placement.hpp"
 #include "probe/machine_cache.hpp"
 #include "profile/process/guardian.hpp"
@@ -50,6 +51,7 @@ class RunCommand : public Command {
       throw UserError("a --duration of 0 would profile nothing", "give it a second or more");
     if (sampler_) options_.sampler = sampler_ == "perf" ? SamplerKind::perf : SamplerKind::ptrace;
     if (options_.pid) return profile::run_guarded([&] { return run_and_show(options_, outputs_); });
+    if (const std::optional<int> status = run_as_rank(options_, outputs_)) return *status;
     return run_and_show(options_, outputs_);
   }
 

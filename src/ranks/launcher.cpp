@@ -63,7 +63,9 @@ std::optional<Rank> slurm_task(const Variables& variables) {
   const char* size_name = variables.number("SLURM_STEP_NUM_TASKS") ? "SLURM_STEP_NUM_TASKS" : "SLURM_NTASKS";
   std::optional<Rank> task =
       variables.rank("SLURM_PROCID", size_name, {"SLURM_JOB_ID", "SLURM_STEP_ID", "SLURM_RESTART_COUNT"});
-  return task && task->size > 0 ? task : std::nullopt;
+  if (!task || task->size == 0) return std::nullopt;
+  task->is_slurm_task = true;
+  return task;
 }
 
 }  // namespace
@@ -78,7 +80,9 @@ std::optional<Rank> rank_in(const std::vector<std::string>& environment, bool ha
   const bool is_shell = is_slurm_shell(variables, has_terminal);
   const std::optional<Rank> task = is_shell ? std::nullopt : slurm_task(variables);
   // Slurm's PMI plug-ins set their variables for an interactive shell as well. Hydra adds one of its own.
-  if (is_shell && has_terminal && variables.text("MPI_LOCALRANKID").empty()) return std::nullopt;
+  const bool is_hydra = !variables.text("MPI_LOCALRANKID").empty();
+  if (is_shell && has_terminal && !is_hydra) return std::nullopt;
+  if (task && !is_hydra && !variables.text("PMI_JOBID").empty()) return task;
   if (auto rank = variables.rank("PMI_RANK", "PMI_SIZE", {"PMI_JOBID"})) return rank;
   if (auto rank = variables.rank("PMIX_RANK", "PMIX_SIZE", {"PMIX_NAMESPACE"})) {
     return task && variables.text("PMIX_NAMESPACE").starts_with("slurm.") ? task : rank;

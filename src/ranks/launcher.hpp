@@ -14,6 +14,9 @@ struct Rank {
   int number = 0;
   int size = 0;     // of the job; 0 where the launcher does not say
   std::string job;  // alike for the ranks of one launch; empty where the launcher gives no id
+  bool is_slurm_task = false;
+
+  bool operator==(const Rank&) const = default;
 };
 
 // The rank that a launcher's variables (NAME=value) describe. Only a terminal tells the shell of

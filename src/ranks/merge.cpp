@@ -1,14 +1,13 @@
 #include "ranks/merge.hpp"
 
 #include <fmt/core.h>
-#include <sched.h>
 
 #include <algorithm>
 #include <csignal>
 #include <set>
-#include <thread>
 
 #include "base/error.hpp"
+#include "ranks/node.hpp"
 #include "ranks/rank_notes.hpp"
 #include "ranks/row_sums.hpp"
 
@@ -25,12 +24,6 @@ RowKey key_of(const Loop& loop) {
   if (loop.kind == RowKind::interpreter) return {loop.kind, loop.module, "", "", 0};
   if (!file) return {loop.kind, loop.module, loop.id, "", 0};
   return {loop.kind, loop.module, function, *file, line.value_or(0)};
-}
-
-int own_threads() {
-  cpu_set_t cpus;
-  if (sched_getaffinity(0, sizeof cpus, &cpus) == 0) return CPU_COUNT(&cpus);
-  return static_cast<int>(std::max(std::thread::hardware_concurrency(), 1U));
 }
 
 // The time of which `coverage` is a share.
@@ -146,7 +139,10 @@ Ranks Merger::Sums::describe_ranks() const {
 void Merger::Sums::finish_totals(Profile& profile) const {
   const std::vector<LostRank>& by_fate = profile.ranks->lost;
   if (some_run_on) profile.exit_status.reset();
-  if (!by_fate.empty() && by_fate.front().exit_status) profile.exit_status = by_fate.front().exit_status;
+  if (!by_fate.empty() && by_fate.front().exit_status) {
+    profile.exit_status = by_fate.front().exit_status;
+    if (some_run_on) profile.notes.emplace_back("The ranks that were still running are profiled up to then.");
+  }
 
   Totals& total = profile.total;
   total.work = work.work();
@@ -183,6 +179,8 @@ void Merger::add(int rank, const std::string& node, const Profile& profile) {
 void Merger::add_vanished(int rank, const std::optional<std::string>& node) {
   sums_->lost.push_back({rank, node, RankFate::vanished});
 }
+
+void Merger::set_size(int ranks) { sums_->size = std::max(sums_->size, ranks); }
 
 void Merger::set_threads(const std::string& node, int threads) {
   sums_->threads_by_node[node] = std::max(threads, 1);

@@ -20,6 +20,8 @@ class Merger {
   // For a rank that started and left no profile. Ranks that are given to neither were not profiled.
   void add_vanished(int rank, const std::optional<std::string>& node);
 
+  // For a size that becomes known later. The greatest holds.
+  void set_size(int ranks);
   // How many threads a node can run at once. Without this, as many as the calling process may use.
   void set_threads(const std::string& node, int threads);
 

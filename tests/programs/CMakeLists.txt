@@ -83,4 +83,6 @@ foreach(name calibrates checkpoint reads_own_code stops_by_alarm stops_by_clock 
   rafter_program(two_runs/${name}.c)
 endforeach()
 
+rafter_program(mpi/ranks.c COMPILER mpicc)
+
 rafter_programs_target(test_programs)

@@ -1,5 +1,8 @@
 rafter_test(ranks
   SOURCES
+    folder_merge_test.cpp
     launcher_test.cpp
+    meeting_test.cpp
     merge_test.cpp
-  LIBRARIES rafter::ranks rafter::samples)
+    merged_report_test.cpp
+  LIBRARIES rafter::ranks rafter::report rafter::samples)

@@ -6,7 +6,7 @@ set_tests_properties(measure_machine_once PROPERTIES FIXTURES_SETUP machine RUN_
 
 rafter_test(run
   SOURCES bad_input_test.cpp builds_test.cpp control_flow_test.cpp instructions_test.cpp libraries_test.cpp
-          output_test.cpp permissions_test.cpp processes_test.cpp rows_test.cpp threads_test.cpp trial.cpp
+          mpi_test.cpp output_test.cpp permissions_test.cpp processes_test.cpp rows_test.cpp threads_test.cpp trial.cpp
           two_runs_test.cpp
   LIBRARIES rafter::support
   PROPERTIES FIXTURES_REQUIRED machine)
