@@ -5,6 +5,7 @@
 #include <poll.h>
 #include <sys/mman.h>
 #include <sys/prctl.h>
+#include <sys/resource.h>
 #include <sys/syscall.h>
 #include <sys/wait.h>
 
@@ -89,11 +90,13 @@ Outcome Process::wait(double timeout_seconds) {
   }
   const double seconds = stopwatch_.seconds();
   siginfo_t end{};
-  checked(waitid(P_PID, id_, &end, WEXITED | WNOWAIT), "waitid");
+  rusage usage{};
+  checked(syscall(SYS_waitid, P_PID, id_, &end, WEXITED | WNOWAIT, &usage), "waitid");
   return {.status = end.si_status + (end.si_code == CLD_EXITED ? 0 : exit_status::signal_base),
           .output = content_of(output_),
           .errors = content_of(errors_),
-          .seconds = seconds};
+          .seconds = seconds,
+          .peak_mbytes = static_cast<double>(usage.ru_maxrss) * 1024 / 1e6};
 }
 
 Outcome run(const Command& command) { return Process(command).wait(); }

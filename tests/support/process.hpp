@@ -20,6 +20,7 @@ struct Outcome {
   std::string output;
   std::string errors;
   double seconds = 0;
+  double peak_mbytes = 0;  // resident in the largest of its processes
 };
 
 // A running command with no input and its output captured. It leads a process group of its own, as a
