@@ -24,8 +24,6 @@ Command mpirun(int ranks) {
   return command;
 }
 
-const Command rank_mode{"--time-only"};
-
 // Inlining names it after add_chain.
 const Loop& sweep_of(const Profile& profile) {
   const auto is_own = [](const Loop& loop) { return loop.module.ends_with("/ranks"); };
@@ -56,8 +54,7 @@ Profiled finish_when_saved(const Trial& trial, Process& launcher) {
 
 TEST(Mpi, GivesOneReportWithTheSpreadOverRanks) {
   const Trial trial{.wrapper = mpirun(2)};
-  const auto [outcome, profile, results] =
-      trial.run(rank_mode, program("ranks", chain_length, {"imbalance"}));
+  const auto [outcome, profile, results] = trial.run({}, program("ranks", chain_length, {"imbalance"}));
   EXPECT_EQ(outcome.status, 0);
   EXPECT_EQ(lines_with("Profile of", outcome.output), 1);
   EXPECT_THAT(outcome.output, Not(HasSubstr("\x1b[")));
@@ -67,9 +64,33 @@ TEST(Mpi, GivesOneReportWithTheSpreadOverRanks) {
   EXPECT_EQ(ranks_folder(trial), std::nullopt);
 }
 
+TEST(Mpi, FlopsAreSummedAndWaitingHasItsOwnRow) {
+  require_counting();
+  constexpr uint64_t iterations = 2 * chain_length;
+  const Command ranks = program("ranks", iterations, {"imbalance"});
+  for (const Profile& profile :
+       {Trial{.wrapper = mpirun(2)}.run({}, ranks).profile, Trial().run({}, mpirun(2) + ranks).profile}) {
+    ASSERT_TRUE(profile.ranks);
+    EXPECT_EQ(profile.ranks->profiled, 2);
+    // Two rounds on each rank, and rank 1's are twice as long.
+    EXPECT_NEAR(work_of(sweep_of(profile)).flops(), 6 * iterations, 0.2 * 6 * iterations);
+    EXPECT_EQ(sweep_of(profile).ranks->greatest_rank, 1);
+    EXPECT_EQ(other_row(profile, OtherKind::mpi).ranks->greatest_rank, 0);
+  }
+}
+
+TEST(Mpi, AStretchIsMergedWhileTheProgramRunsOn) {
+  const Trial trial{.wrapper = mpirun(2)};
+  const auto [outcome, profile, results] =
+      trial.run({"--duration", "1"}, {"sh", "-c", "until [ -e $0 ]; do sleep 0.1; done", trial.json_path});
+  EXPECT_EQ(outcome.status, 0);
+  EXPECT_EQ(lines_with("Profile of", outcome.output), 1);
+  EXPECT_EQ(profile.ranks->profiled, 2);
+  EXPECT_EQ(profile.exit_status, std::nullopt);
+}
+
 TEST(Mpi, MoreRanksThanCoresAreNoFasterThanTheCores) {
-  const Profile profile =
-      Trial{.wrapper = mpirun(8)}.run(rank_mode, program("ranks", chain_length / 4)).profile;
+  const Profile profile = Trial{.wrapper = mpirun(8)}.run({}, program("ranks", chain_length / 4)).profile;
   EXPECT_EQ(sweep_of(profile).ranks->count, 8);
   EXPECT_LE(sweep_of(profile).concurrency(), profile.machine.threads + 1e-9);
 }
@@ -77,14 +98,14 @@ TEST(Mpi, MoreRanksThanCoresAreNoFasterThanTheCores) {
 TEST(Mpi, TheRoofsAreThoseOfTheNodeAndTheRanksStayBound) {
   const Command show_cpus{"grep", "Cpus_allowed_list", "/proc/self/status"};
   const Command launcher = mpirun(1) + Command{"--bind-to", "hwthread"};
-  const auto [outcome, profile, results] = Trial{.wrapper = launcher}.run(rank_mode, show_cpus);
+  const auto [outcome, profile, results] = Trial{.wrapper = launcher}.run({}, show_cpus);
   EXPECT_THAT(outcome.output, HasSubstr(run_checked(launcher + show_cpus).output));
   EXPECT_EQ(profile.machine.grant.cpus, Trial().time({"true"}).machine.grant.cpus);
 }
 
 TEST(Mpi, ARankThatCrashesIsNamedAndTheOthersAreKept) {
   const auto [outcome, profile, results] =
-      Trial{.wrapper = mpirun(3)}.run(rank_mode, program("ranks", chain_length, {"segv"}));
+      Trial{.wrapper = mpirun(3)}.run({}, program("ranks", chain_length, {"segv"}));
   EXPECT_EQ(outcome.status, 128 + SIGSEGV);
   EXPECT_THAT(outcome.output, HasSubstr("died of SIGSEGV"));
   EXPECT_THAT(profile.ranks->lost, testing::ElementsAre(testing::Field(&LostRank::number, 1)));
@@ -93,7 +114,7 @@ TEST(Mpi, ARankThatCrashesIsNamedAndTheOthersAreKept) {
 
 TEST(Mpi, AbortKeepsEveryRanksData) {
   const Trial trial{.wrapper = mpirun(2)};
-  Process launcher(trial.command(rank_mode, program("ranks", chain_length, {"abort"})));
+  Process launcher(trial.command({}, program("ranks", chain_length, {"abort"})));
   const auto [outcome, profile, results] = finish_when_saved(trial, launcher);
   EXPECT_EQ(outcome.status, 7);
   EXPECT_THAT(profile.ranks->lost, Contains(testing::Field(&LostRank::number, 1)));
@@ -105,8 +126,7 @@ class MpiHang : public testing::Test {
  protected:
   void SetUp() override {
     trial_.wrapper = mpirun(2);
-    launcher_.emplace(
-        trial_.command(rank_mode, program("ranks", chain_length, {"hang", trial_.folder / "id"})));
+    launcher_.emplace(trial_.command({}, program("ranks", chain_length, {"hang", trial_.folder / "id"})));
     worker_ = await_process_id(*launcher_, trial_.folder / "id");
   }
 
@@ -145,7 +165,7 @@ TEST_F(MpiHang, ARankThatVanishesIsNamedAndItsFolderCanBeMergedAgain) {
 TEST(Mpi, OneRankOfManyCanBeProfiled) {
   const Trial trial{.wrapper = mpirun(1)};
   const Command ranks = program("ranks", chain_length);
-  const Profile profile = trial.run(rank_mode, ranks + Command{":", "-n", "1"} + ranks).profile;
+  const Profile profile = trial.run({}, ranks + Command{":", "-n", "1"} + ranks).profile;
   EXPECT_THAT(profile.ranks->not_profiled, testing::ElementsAre(1));
 }
 
@@ -156,7 +176,7 @@ TEST(Mpi, SlurmsAndPmisRanksMeetWithoutAnMpiLibrary) {
     std::list<Process> ranks;
     for (const std::string rank : {"0", "1"}) {
       trial.wrapper = {rank_name + rank, size};
-      ranks.emplace_back(trial.command(rank_mode, program("chain", chain_length)));
+      ranks.emplace_back(trial.command({}, program("chain", chain_length)));
     }
     for (Process& rank : ranks) EXPECT_EQ(rank.wait().status, 0);
     EXPECT_EQ(hottest(read_profile(trial.json_path)).ranks->count, 2);
