@@ -5,8 +5,10 @@
 #include <algorithm>
 #include <csignal>
 #include <set>
+#include <utility>
 
 #include "base/error.hpp"
+#include "base/units.hpp"
 #include "ranks/node.hpp"
 #include "ranks/rank_notes.hpp"
 #include "ranks/row_sums.hpp"
@@ -89,6 +91,7 @@ struct Merger::Sums {
   std::vector<LostRank> lost;
   std::map<std::string, size_t> node_numbers;
   std::map<std::string, int> threads_by_node;
+  std::map<std::string, int> ranks_by_node;
   std::map<RowKey, LoopSum> loops;
   std::map<OtherKind, OtherSum> other;
   WorkSum work;
@@ -167,6 +170,7 @@ void Merger::add(int rank, const std::string& node, const Profile& profile) {
                   .rank = rank,
                   .node = sums.node_numbers.emplace(node, sums.node_numbers.size()).first->second};
   sums.rank_of_turn.push_back(rank);
+  ++sums.ranks_by_node[node];
   sums.add_totals(rank, profile);
   for (const Loop& loop : profile.loops) sums.loops[key_of(loop)].add(turn, loop);
   for (const OtherRow& row : profile.other) sums.other[row.kind].add(turn, row);
@@ -195,8 +199,15 @@ Profile Merger::finish() {
   std::ranges::move(sums.notes.sentences(profile.ranks->profiled), std::back_inserter(profile.notes));
 
   std::vector<int> threads_of_node(sums.node_numbers.size(), own_threads());
+  bool has_crowded_node = false;
   for (const auto& [node, number] : sums.node_numbers) {
     if (sums.threads_by_node.contains(node)) threads_of_node[number] = sums.threads_by_node.at(node);
+    if (sums.ranks_by_node.at(node) <= threads_of_node[number] || std::exchange(has_crowded_node, true))
+      continue;
+    profile.notes.push_back(
+        fmt::format("Node {} ran {} ranks on {}, so they took turns. A rank that yields its CPU while it "
+                    "waits in MPI spends kernel time.",
+                    node, sums.ranks_by_node.at(node), format_plural(threads_of_node[number], "thread")));
   }
   for (const auto& [key, sum] : sums.loops)
     profile.loops.push_back(sum.result(sums.rank_of_turn, threads_of_node));

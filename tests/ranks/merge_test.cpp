@@ -86,6 +86,7 @@ TEST(Merge, RanksThatShareCoresTakeLonger) {
   const Profile merged = merged_from(std::vector(8, profile_of({loop_of("sweep", 1)})), 8, 2);
   EXPECT_EQ(merged.loops[0].seconds, 4);
   EXPECT_EQ(gflops(merged.loops[0]), 4);
+  EXPECT_THAT(merged.notes, ElementsAre(HasSubstr("ran 8 ranks on 2 threads")));
 }
 
 TEST(Merge, TheFootprintIsThatOfOneNode) {
@@ -122,6 +123,7 @@ TEST(Merge, ThousandsOfDifferentRowsAreFoldedAndStillAddUp) {
 
 TEST(Merge, NamesTheRanksThatWereLost) {
   Merger merger(8);
+  merger.set_threads("a", 4);
   for (const auto& [rank, status] : {std::pair{0, 143}, {1, 137}, {2, 139}, {3, 0}}) {
     Profile profile = profile_of({loop_of("sweep", 1)});
     profile.exit_status = status;
