@@ -78,7 +78,7 @@ std::optional<Rank> rank_in(const std::vector<std::string>& environment, bool ha
     return rank;
   }
   const bool is_shell = is_slurm_shell(variables, has_terminal);
-  const std::optional<Rank> task = is_shell ? std::nullopt : slurm_task(variables);
+  std::optional<Rank> task = is_shell ? std::nullopt : slurm_task(variables);
   // Slurm's PMI plug-ins set their variables for an interactive shell as well. Hydra adds one of its own.
   const bool is_hydra = !variables.text("MPI_LOCALRANKID").empty();
   if (is_shell && has_terminal && !is_hydra) return std::nullopt;

@@ -212,7 +212,7 @@ Profile Merger::finish() {
   for (const auto& [key, sum] : sums.loops)
     profile.loops.push_back(sum.result(sums.rank_of_turn, threads_of_node));
   for (const auto& [kind, sum] : sums.other) profile.other.push_back(sum.result(sums.rank_of_turn));
-  std::ranges::stable_sort(profile.loops, std::greater{}, &Loop::seconds);
+  std::ranges::sort(profile.loops, std::greater{}, &Loop::seconds);
   fold_shortest_loops(profile);
   make_ids_unique(profile.loops);
   return profile;

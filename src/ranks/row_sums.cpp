@@ -13,7 +13,7 @@ template <class Key>
 std::vector<std::pair<Key, double>> longest_of(const std::map<Key, double>& seconds) {
   constexpr size_t most = 8;
   std::vector<std::pair<Key, double>> sorted(seconds.begin(), seconds.end());
-  std::ranges::stable_sort(sorted, std::greater{}, &std::pair<Key, double>::second);
+  std::ranges::sort(sorted, std::greater{}, &std::pair<Key, double>::second);
   sorted.resize(std::min(sorted.size(), most));
   return sorted;
 }
