@@ -74,9 +74,13 @@ Workload numpy_product() {
 
 Workload xz() { return {"xz", {"sh", "-c", "seq 300000 | xz > /dev/null"}}; }
 
+Outcome run_plainly(const Workload& workload) {
+  return run_checked(with_environment(workload, workload.command));
+}
+
 double plain_seconds(const Workload& workload) {
   // Rafter's own figures do not include starting `env`, which takes about a thousandth of the run.
-  return run_checked(with_environment(workload, workload.command)).seconds;
+  return run_plainly(workload).seconds;
 }
 
 Command rafter_run(const Workload& workload, const Command& options) {
@@ -84,10 +88,15 @@ Command rafter_run(const Workload& workload, const Command& options) {
                           Command{RAFTER_COMMAND, "run"} + options + Command{"--"} + workload.command);
 }
 
-Profile profile_of(const Workload& workload, const Command& options) {
+Profiled run_profiled(const Workload& workload, const Command& options) {
   const ScratchFolder folder;
-  run_checked(rafter_run(workload, options + Command{"--json", folder / "profile.json"}));
-  return read_profile(folder / "profile.json");
+  const Outcome outcome =
+      run_checked(rafter_run(workload, options + Command{"--json", folder / "profile.json"}));
+  return {outcome, read_profile(folder / "profile.json")};
+}
+
+Profile profile_of(const Workload& workload, const Command& options) {
+  return run_profiled(workload, options).profile;
 }
 
 Profile counted_profile_of(const Workload& workload) {

@@ -28,9 +28,16 @@ Workload dgemm_haswell();
 Workload numpy_product();
 Workload xz();
 
+support::Outcome run_plainly(const Workload& workload);
 double plain_seconds(const Workload& workload);
 
 support::Command rafter_run(const Workload& workload, const support::Command& options);
+
+struct Profiled {
+  support::Outcome outcome;  // of all that `rafter run` does
+  Profile profile;
+};
+Profiled run_profiled(const Workload& workload, const support::Command& options);
 Profile profile_of(const Workload& workload, const support::Command& options);
 
 // By `--exact`. Throws Skipped where Rafter cannot count.

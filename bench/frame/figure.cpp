@@ -18,6 +18,13 @@ Comparison compare(std::span<const double> rafter, std::span<const double> peer)
 
 Comparison compare(double rafter, double peer) { return {rafter, peer, rafter / peer, 0}; }
 
+Comparison furthest_from(std::span<const double> rafter, double truth) {
+  Comparison furthest =
+      compare(std::ranges::max(rafter, {}, [&](double value) { return std::abs(value - truth); }), truth);
+  furthest.spread = spread(rafter);
+  return furthest;
+}
+
 Comparison interleave(int rounds, const std::function<double()>& rafter,
                       const std::function<double()>& peer) {
   std::vector<double> rafter_values;
@@ -33,6 +40,7 @@ Comparison interleave(int rounds, const std::function<double()>& rafter,
 }
 
 bool Figure::meets_goal() const {
+  if (goal.kind == Goal::Kind::none) return true;
   if (goal.kind == Goal::Kind::at_least) return measured.quotient >= goal.limit;
   if (goal.kind == Goal::Kind::at_most) return measured.quotient <= goal.limit;
   return std::abs(measured.quotient - 1) <= goal.limit;

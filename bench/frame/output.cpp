@@ -7,9 +7,10 @@
 namespace rafter::bench {
 namespace {
 
-constexpr std::string_view columns = "  {:<28} {:>7} {:>9} {:>9} {:<10} {:>8} {:>6}  {:<12} {:<6} {}\n";
+constexpr std::string_view columns = "  {:<46} {:>7} {:>9} {:>9} {:<10} {:>8} {:>6}  {:<12} {:<6} {}\n";
 
 std::string describe(const Goal& goal) {
+  if (goal.kind == Goal::Kind::none) return "none";
   if (goal.kind == Goal::Kind::at_least) return fmt::format(">= {:g}", goal.limit);
   if (goal.kind == Goal::Kind::at_most) return fmt::format("<= {:g}", goal.limit);
   return goal.limit == 0 ? "exact" : fmt::format("within {:g}%", 100 * goal.limit);
@@ -27,7 +28,11 @@ std::string table_row(const Figure& figure) {
   return fmt::format(columns, figure.case_name, figure.threads, fmt::format("{:.4g}", measured.rafter),
                      fmt::format("{:.4g}", measured.peer), figure.unit,
                      fmt::format("{:.4f}", measured.quotient), fmt::format("{:.1f}%", 100 * measured.spread),
-                     describe(figure.goal), figure.meets_goal() ? "met" : "MISSED", figure.peer);
+                     describe(figure.goal),
+                     figure.goal.kind == Goal::Kind::none ? ""
+                     : figure.meets_goal()                ? "met"
+                                                          : "MISSED",
+                     figure.peer);
 }
 
 std::string peers_json(std::span<const NamedFigure> figures) {

@@ -27,8 +27,12 @@ bool is_instruction_heavy(const Loop& loop, const Machine& machine) {
   const uint64_t bytes_per_instruction =
       loop.work->core_bytes() / std::max<uint64_t>(loop.work->instructions, 1);
   if (bytes_per_instruction < least_streaming_bytes_per_instruction) return true;
+  // Codecs and parsers work on small blocks that lie all over a large buffer, and so have a wide footprint.
+  constexpr double least_integer_waiting_cpi = 1.5;
   return bytes_per_instruction < vector_bytes_per_instruction &&
-         cycles_per_instruction(loop, machine).value_or(1) < least_waiting_cpi;
+         cycles_per_instruction(loop, machine).value_or(1) <
+             (loop.work->flops() < loop.work->instructions / 100 ? least_integer_waiting_cpi
+                                                                 : least_waiting_cpi);
 }
 
 // Every core byte crosses L1, so a share of its roof is exact. A share of any other level's roof holds only

@@ -4,6 +4,7 @@
 
 #include <cmath>
 
+#include "base/text.hpp"
 #include "profile/rows/row_report.hpp"
 
 namespace rafter::profile {
@@ -17,6 +18,22 @@ double unsampled_seconds(const CpuUsage& usage, double sampled_seconds) {
   const double noise =
       3 * std::sqrt(longest_tick_seconds * (std::min(user, kernel) + longest_tick_seconds)) + 0.03 * user;
   return user - sampled_seconds > noise ? user - sampled_seconds : 0;
+}
+
+void note_missing_symbols(Profile& profile) {
+  constexpr double notable_share = 0.1;
+  std::vector<std::string> modules;
+  for (const Loop& loop : profile.loops) {
+    const std::string name = module_name(loop.module);
+    const bool is_notable = loop.thread_seconds >= notable_share * profile.total.thread_seconds;
+    if (is_notable && loop.place.function.starts_with("0x") && std::ranges::count(modules, name) == 0)
+      modules.push_back(name);
+  }
+  if (modules.empty()) return;
+  profile.notes.push_back(
+      fmt::format("Rows in {} are named by address, for want of symbols. An unstripped build, or the package "
+                  "of its debug symbols, would name them.",
+                  join_words(modules, "and")));
 }
 
 void add_notes(const RunOptions& options, const Recording& recording, double unsampled, Profile& profile) {
@@ -63,6 +80,7 @@ Profile summarise(const RunOptions& options, SamplerKind sampler, const Recordin
                            .page_faults = recording.usage.page_faults});
   const double unsampled = unsampled_seconds(recording.usage, recording.log.seconds());
   report_rows(code, counts, unsampled, profile);
+  note_missing_symbols(profile);
   add_notes(options, recording, unsampled, profile);
   return profile;
 }

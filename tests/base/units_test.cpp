@@ -4,6 +4,15 @@
 
 namespace rafter {
 
+TEST(ParseSeconds, TakesUnitsAndRefusesTheRest) {
+  EXPECT_EQ(parse_seconds("2.5"), 2.5);
+  EXPECT_EQ(parse_seconds("500ms"), 0.5);
+  EXPECT_EQ(parse_seconds("5m"), 300);
+  EXPECT_EQ(parse_seconds("1h"), 3600);
+  for (const char* text : {"", "s", "-1", "2,5", "1d", "inf", "nan", "1 s"})
+    EXPECT_EQ(parse_seconds(text), std::nullopt) << text;
+}
+
 TEST(Units, NumbersHaveThreeDigits) {
   EXPECT_EQ(format_number(0), "0");
   EXPECT_EQ(format_number(1.0 / 12), "0.0833");

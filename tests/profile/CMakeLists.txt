@@ -1,7 +1,7 @@
-set(sources address_space_test.cpp loops_test.cpp sample_log_test.cpp symbols_test.cpp wall_time_test.cpp)
+set(sources address_space_test.cpp extrapolation_test.cpp loops_test.cpp perf_map_test.cpp sample_log_test.cpp
+            symbols_test.cpp wall_time_test.cpp)
 if(RAFTER_COUNTING)
   list(APPEND sources code_placement_test.cpp counter_code_test.cpp counter_plan_test.cpp
                       instruction_work_test.cpp)
 endif()
 rafter_test(profile SOURCES ${sources} LIBRARIES rafter::profile rafter::support)
-add_dependencies(profile_test test_programs)

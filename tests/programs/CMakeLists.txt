@@ -85,4 +85,9 @@ endforeach()
 
 rafter_program(mpi/ranks.c COMPILER mpicc)
 
+foreach(name churn patient_calls phases server slow_handler)
+  rafter_program(one_run/${name}.c FLAGS -pthread)
+endforeach()
+rafter_program(one_run/unwelcoming.c X86)
+
 rafter_programs_target(test_programs)

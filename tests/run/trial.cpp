@@ -75,8 +75,8 @@ Command program(const std::string& name, uint64_t iterations, const Command& opt
 Command Trial::command(const Command& options, const Command& program) const {
   const Command environment{"env", "RAFTER_CACHE_DIR=" RAFTER_TEST_CACHE_DIR,
                             "RESULTS=" + folder / "results"};
-  return environment + wrapper + Command{rafter, "run", "--json", json_path} + options + Command{"--"} +
-         program;
+  return environment + wrapper + Command{rafter, "run", "--json", json_path} + options +
+         (program.empty() ? program : Command{"--"} + program);
 }
 
 Profiled Trial::finish(const Outcome& outcome) const {
@@ -100,6 +100,44 @@ Profile Trial::count(const Command& program, const Command& options) const {
   EXPECT_EQ(std::vector(results.begin(), middle), std::vector(middle, results.end()))
       << "the timed run and the counted run gave different results";
   return profile;
+}
+
+Profile Trial::estimate(const Command& program, const Command& options) const {
+  require_counting();
+  run_checked(Command{"env", "RESULTS=" + folder / "plain"} + program);
+  const auto [outcome, profile, results] = run_to_success(*this, options, program);
+  EXPECT_EQ(results, lines_of(try_read_file(folder / "plain").value_or("none")));
+  return profile;
+}
+
+void expect_estimate(uint64_t estimate, std::optional<double> error, uint64_t truth) {
+  ASSERT_TRUE(error.has_value());
+  EXPECT_LT(*error, 0.25);
+  EXPECT_NEAR(static_cast<double>(estimate) / static_cast<double>(truth), 1, std::max(2 * *error, 0.05));
+}
+
+Server::Server(const Trial& trial, const std::optional<Command>& rafter_options)
+    : id_path(trial.folder / "id"),
+      process(rafter_options ? trial.command(*rafter_options, program("server", 100'000, {id_path}))
+                             : program("server", 100'000, {id_path})),
+      id(await_process_id(process, id_path)) {}
+
+Outcome Server::stop() {
+  std::filesystem::remove(id_path);
+  return process.wait(60);
+}
+
+bool comes_true(const std::function<bool()>& condition) {
+  for (const Stopwatch stopwatch; stopwatch.seconds() < 30;) {
+    if (condition()) return true;
+    std::this_thread::sleep_for(std::chrono::milliseconds(5));
+  }
+  return false;
+}
+
+bool is_being_counted(pid_t id) {
+  return try_read_file("/proc/" + std::to_string(id) + "/maps").value_or("").find("/SYSV") !=
+         std::string::npos;
 }
 
 void expect_rate_unless_speed_changed(const Loop& loop) {

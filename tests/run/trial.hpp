@@ -7,6 +7,7 @@
 #include <string>
 #include <vector>
 
+#include <functional>
 #include "schema/profile.hpp"
 #include "support/process.hpp"
 #include "support/profiling.hpp"
@@ -47,9 +48,11 @@ struct Trial {
   Profiled finish(const Outcome& outcome) const;
   Profiled run(const Command& options, const Command& program) const;
 
-  // Both expect success and rows that add up. `count` also expects the counted run to give the same bits.
+  // All expect success and rows that add up. `count` also expects the counted run to give the same bits.
   Profile time(const Command& program, const Command& options = {}) const;
   Profile count(const Command& program, const Command& options = {}) const;
+  // The same in the default mode, against a plain run.
+  Profile estimate(const Command& program, const Command& options = {}) const;
 };
 
 inline Profile count(const Command& program) { return Trial().count(program); }
@@ -64,6 +67,9 @@ const OtherRow& other_row(const Profile& profile, OtherKind kind);
 const Work& work_of(const Loop& loop);
 uint64_t total_flops(const Profile& profile);
 
+// Within twice the error that the estimate states, which must not be so wide that anything would pass.
+void expect_estimate(uint64_t estimate, std::optional<double> error, uint64_t truth);
+
 // Some loops run at half or a third of their speed in one run out of several, by the luck of their
 // addresses or neighbours. Rafter then withholds the rate; it must have no other reason to.
 void expect_rate_unless_speed_changed(const Loop& loop);
@@ -75,6 +81,21 @@ int line_of(const std::string& source, const std::string& marker);
 double number_after(const std::string& label, const std::string& output);
 
 std::vector<std::string> lines_of(const std::string& text);
+
+// server.c, from when it computes.
+struct Server {
+  explicit Server(const Trial& trial, const std::optional<Command>& rafter_options = std::nullopt);
+  Outcome stop();
+
+  std::string id_path;
+  Process process;
+  pid_t id;
+};
+
+// Polls for up to half a minute.
+bool comes_true(const std::function<bool()>& condition);
+// Whether Rafter has put its counters into the process.
+bool is_being_counted(pid_t id);
 
 // Waits for endless.c to write its process id.
 pid_t await_process_id(const Process& rafter, const std::string& path);

@@ -47,6 +47,11 @@ const std::optional<FrameRule>& FrameRules::at(uint64_t address, int frame_point
   return place->second;
 }
 
+std::optional<FrameValue> FrameRules::place_of(int dwarf_register, uint64_t address) const {
+  const auto rule = look_up(address, dwarf_register);
+  return rule ? rule->frame_pointer : std::nullopt;
+}
+
 std::optional<FrameRule> FrameRules::look_up(uint64_t address, int frame_pointer_register) const {
   Dwarf_Frame* frame = nullptr;
   if (!tables_ || dwarf_cfi_addrframe(tables_.get(), address, &frame) != 0) return std::nullopt;

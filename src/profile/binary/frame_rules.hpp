@@ -32,6 +32,9 @@ class FrameRules {
 
   const std::optional<FrameRule>& at(uint64_t address, int frame_pointer_register);
 
+  // Where the caller's value of a register lies; nothing while it is unchanged. This is not cached.
+  std::optional<FrameValue> place_of(int dwarf_register, uint64_t address) const;
+
  private:
   std::optional<FrameRule> look_up(uint64_t address, int frame_pointer_register) const;
 

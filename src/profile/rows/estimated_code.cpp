@@ -7,8 +7,7 @@
 namespace rafter::profile {
 namespace {
 
-constexpr const char* too_brief_reason =
-    "it ended before Rafter's counters saw enough of it; --exact would count it";
+constexpr const char* too_brief_reason = "it ended before Rafter's counters saw enough of it";
 
 bool is_counted(Watch watch) { return watch == Watch::counted || watch == Watch::callee_missed; }
 

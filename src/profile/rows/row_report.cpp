@@ -180,7 +180,7 @@ class RowReport {
     loop.no_rate_reason = doubt_about(tally, *loop.work);
     constexpr double most_error_for_rate = 0.3;
     if (loop.count_error > most_error_for_rate && !loop.no_rate_reason)
-      loop.no_rate_reason = "too little of it was counted; give it more work, or use --exact";
+      loop.no_rate_reason = "too little of it ran while the counters were in; a longer run would tell";
     return loop;
   }
 

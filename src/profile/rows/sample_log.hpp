@@ -21,6 +21,11 @@ struct Stack {
 // Walks the sample's copy of the stack as far as it and the unwind data go.
 Stack unwind(const Sample& sample, AddressSpace& space);
 
+// The sample as it would be without its innermost frames, `callees`. Of its registers, only the stack and
+// frame pointers and the `wanted` ones are right.
+std::optional<Sample> sample_in_caller(const Sample& sample, std::span<const CodeAddress> callees,
+                                       std::span<const int> wanted);
+
 // What is kept of a run's samples. Its size is bounded, however long the run.
 class SampleLog : public SampleSink {
  public:

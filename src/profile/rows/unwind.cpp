@@ -25,6 +25,14 @@ class Unwinder {
     return return_address;
   }
 
+  uint64_t stack_pointer() const { return stack_pointer_; }
+  uint64_t frame_pointer() const { return frame_pointer_; }
+
+  // Of the frame that was just left.
+  std::optional<uint64_t> saved_value(const FrameValue& place) const {
+    return evaluate(place, stack_pointer_);
+  }
+
  private:
   std::optional<uint64_t> evaluate(const FrameValue& value, uint64_t frame_address) const {
     uint64_t result = frame_address;
@@ -94,6 +102,29 @@ Stack search_for_caller(const Sample& sample, AddressSpace& space, isa::StackReg
 }
 
 }  // namespace
+
+std::optional<Sample> sample_in_caller(const Sample& sample, std::span<const CodeAddress> callees,
+                                       std::span<const int> wanted) {
+  const isa::StackRegisters names = isa::stack_registers().value();
+  Sample outer = sample;
+  Unwinder unwinder(sample, names);
+  for (const auto [module, address] : callees) {
+    const auto& rule = module->frame_rules().at(address, names.frame_pointer);
+    if (!unwinder.leave(rule.value_or(return_address_at(names.stack_pointer, 0)))) return std::nullopt;
+    for (const int name : wanted) {
+      const auto place = module->frame_rules().place_of(name, address);
+      if (place && place->dwarf_register != FrameValue::frame_address) return std::nullopt;
+      if (place)
+        outer.registers.general.at(name) =
+            unwinder.saved_value(*place).value_or(outer.registers.general.at(name));
+    }
+  }
+  const uint64_t left_bytes = unwinder.stack_pointer() - sample.registers.general[names.stack_pointer];
+  outer.stack = sample.stack.subspan(std::min<uint64_t>(left_bytes, sample.stack.size()));
+  outer.registers.general[names.stack_pointer] = unwinder.stack_pointer();
+  outer.registers.general[names.frame_pointer] = unwinder.frame_pointer();
+  return outer;
+}
 
 Stack unwind(const Sample& sample, AddressSpace& space) {
   const CodeAddress sampled = space.resolve(sample.registers.pc);

@@ -3,6 +3,8 @@
 #include <cmath>
 #include <set>
 
+#include "profile/rows/sample_log.hpp"
+
 namespace rafter::profile {
 namespace {
 
@@ -136,21 +138,19 @@ void InductionReader::add(const Sample& sample, std::span<const Frame> frames) {
   ++samples_;
   const auto last = threads_.find(sample.thread);
   if (last != threads_.end()) last->second.seconds_since += sample.seconds;
-  const bool is_shown =
-      std::all_of(frames.begin(), inside, [&](const Frame& callee) { return keeps_variable(callee); });
-  const auto value = is_shown ? marker_.induction->value_in(sample) : std::nullopt;
+  const x86::Induction& induction = *marker_.induction;
+  std::vector<CodeAddress> callees;
+  std::transform(frames.begin(), inside, std::back_inserter(callees), std::mem_fn(&Frame::place));
+  const std::array wanted{induction.dwarf_register,
+                          induction.step_register.value_or(induction.dwarf_register)};
+  const auto in_loop = sample_in_caller(sample, callees, wanted);
+  const auto value = in_loop ? induction.value_in(*in_loop) : std::nullopt;
   if (!value) return;
   if (last != threads_.end()) {
-    const double steps = marker_.induction->steps_since(last->second.value, sample);
+    const double steps = induction.steps_since(last->second.value, *in_loop);
     if (steps > 0) strides_.push_back({steps, last->second.seconds_since});
   }
   threads_[sample.thread] = {*value};
-}
-
-bool InductionReader::keeps_variable(const Frame& callee) {
-  const auto [known, is_new] = callees_.try_emplace(callee.function);
-  if (is_new) known->second = callee.function && marker_.induction->is_untouched_by(*callee.function);
-  return known->second;
 }
 
 std::optional<double> InductionReader::block_runs() const {

@@ -80,11 +80,8 @@ class InductionReader {
     double rate() const { return steps / seconds; }
   };
 
-  bool keeps_variable(const Frame& callee);
-
   Marker marker_;
   int samples_ = 0;
-  std::map<const Function*, bool> callees_;
   double seconds_ = 0;
   std::map<pid_t, LastSeen> threads_;
   std::vector<Stride> strides_;

@@ -108,12 +108,16 @@ void SwitchedProcess::put_in(const x86::Detour& detour, HeldThreads& held) {
 
 bool SwitchedProcess::put_in(const PlacedDetour& placed, HeldThreads& held) {
   const x86::Detour& detour = *placed.detour;
-  // A thread that had to be left in a probe is about to jump into the middle of the function.
-  const auto is_in_its_probe = [&](const HeldThreads::Resumption& resumption) {
+  const auto is_in_the_way = [&](const HeldThreads::Resumption& resumption) {
+    // A handler may yet unwind through the place that it interrupted, so that place must stay.
+    if (resumption.stack_slot != 0 && placed.overwrites(resumption.pc) &&
+        detour.way_in(resumption.pc - placed.bias))
+      return true;
+    // A thread that had to be left in a probe is about to jump into the middle of the function.
     const PlacedDetour* holder = placed_.holding(resumption.pc);
     return holder && holder->detour->is_probe && holder->detour->function == detour.function;
   };
-  if (std::ranges::any_of(held.resumptions(), is_in_its_probe)) return false;
+  if (std::ranges::any_of(held.resumptions(), is_in_the_way)) return false;
   if (!placed.is_original_in(held.memory())) {
     ledger_.log().failures[detour.function] = changed_code_reason;
     needs_modules_ = true;

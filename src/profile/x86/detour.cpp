@@ -89,7 +89,7 @@ std::variant<Detour, std::string> detour_to_copy(FunctionCopy& copy) {
   for (const auto& [entry, redirect] : copy.patches.redirects) {
     if (redirect.jump_address) continue;
     if (entry == function.address() || !keep_original_from(entry, detour))
-      return "it is entered where there is no room for a jump to its copy; --exact may count it";
+      return "it is entered where there is no room for a jump to its copy";
   }
   for (int i = 0; i < std::ssize(function.instructions); ++i) {
     const Instruction& instruction = function.instructions[i];

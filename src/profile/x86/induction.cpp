@@ -62,21 +62,6 @@ int64_t signed_value(uint64_t value, int bits) {
 
 }  // namespace
 
-bool Induction::is_untouched_by(const Function& callee) const {
-  constexpr int most_instructions = 500;  // a longer one needs every register
-  if (std::ssize(callee.instructions) > most_instructions) return false;
-  if (stack_offset && dwarf_register == dwarf_number(ZYDIS_REGISTER_RSP)) return false;
-  for (int i = 0; i < std::ssize(callee.instructions); ++i) {
-    const Decoded decoded = decode(callee, i);
-    for (const ZydisDecodedOperand& operand : decoded.operands()) {
-      const auto variable = is_register(operand) && is_written(operand) ? variable_of(operand) : std::nullopt;
-      const int number = variable ? dwarf_number(variable->first) : no_index;
-      if (number == dwarf_register || number == step_register) return false;
-    }
-  }
-  return true;
-}
-
 std::optional<uint64_t> Induction::value_in(const Sample& sample) const {
   uint64_t value = sample.registers.general.at(dwarf_register);
   if (!stack_offset) return value;

@@ -15,9 +15,7 @@ struct Induction {
   int64_t step = 1;
   std::optional<int> step_register;  // a factor of the step that the loop does not change
 
-  bool is_untouched_by(const Function& callee) const;
-
-  // For a sample in the loop's own function, or in callees that leave the variable untouched.
+  // For a sample in the loop's own function.
   std::optional<uint64_t> value_in(const Sample& sample) const;
   double steps_since(uint64_t value, const Sample& sample) const;
 };

@@ -51,7 +51,9 @@ std::string diagnoses(const Profile& profile, const Style& style) {
     if (&loop == report::verdict_subject(profile) || (no_counts_reason && !loop.work)) continue;
     if (loop.kind == RowKind::interpreter) continue;
     const bool marked = !loop.placement || loop.placement->standing == Standing::above_roof;
-    if (!marked && time_share(loop.thread_seconds, profile.total) < least_share) continue;
+    constexpr double least_marked_share = 0.02;
+    if (time_share(loop.thread_seconds, profile.total) < (marked ? least_marked_share : least_share))
+      continue;
     text += style.paragraph(fmt::format("{} {}.", report::function_label(loop.place.function, 40),
                                         report::diagnosis(loop, profile)),
                             Tone::plain, fmt::format("[{}] ", row));

@@ -1,7 +1,9 @@
 // Spends its time in code that it wrote itself, which belongs to no file and cannot be counted.
+// Option: a name for that code, which it writes to its perf map. It prints the map's path.
 #include <string.h>
 #include <sys/mman.h>
 
+#include <unistd.h>
 #include "program.h"
 
 double kernel(long iterations) {
@@ -11,6 +13,15 @@ double kernel(long iterations) {
   require(page != MAP_FAILED, "mmap");
   memcpy(page, code, sizeof code);
   require(mprotect(page, sizeof code, PROT_READ | PROT_EXEC) == 0, "mprotect");
+  if (options[0]) {
+    char path[64];
+    snprintf(path, sizeof path, "/tmp/perf-%d.map", getpid());
+    FILE* map = fopen(path, "w");
+    require(map && fprintf(map, "%lx %zx %s\n", (unsigned long)page, sizeof code, options[0]) > 0 &&
+                fclose(map) == 0,
+            path);
+    printf("%s\n", path);
+  }
   double (*generated)(long, double, double) = page;
   return generated(iterations, 0, 0.1);
 }

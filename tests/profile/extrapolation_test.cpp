@@ -1,0 +1,103 @@
+#include "profile/rows/extrapolation.hpp"
+
+#include <gtest/gtest.h>
+
+#include <random>
+
+namespace rafter::profile {
+namespace {
+
+constexpr double sample_seconds = 1e-3;
+constexpr Slowdown no_idea{1, 0.3};
+
+// A row that does 1000 a second natively, and `slowdown` times less in its copy.
+RowCycle cycle_of(double counted_seconds, double native_seconds, double slowdown, bool has_marker) {
+  const double counted = 1000 * counted_seconds / slowdown;
+  RowCycle cycle{{.counted = counted}, counted_seconds, native_seconds, 0, native_seconds / counted_seconds};
+  if (has_marker) cycle.progress = {counted, 1, counted, 1000 * native_seconds};
+  return cycle;
+}
+
+double whole_of(const std::vector<RowCycle>& cycles, const Extrapolation& result) {
+  double counted = 0;
+  for (const RowCycle& cycle : cycles) counted += cycle.progress.counted;
+  return counted * result.factor;
+}
+
+TEST(Extrapolation, MarkersGiveTheWorkAndTheSlowdown) {
+  const std::vector cycles(20, cycle_of(0.02, 0.08, 2, true));
+  const Extrapolation result = extrapolate(cycles, no_idea, sample_seconds).value();
+  EXPECT_NEAR(whole_of(cycles, result), 20 * (10 + 80), 1e-6);
+  EXPECT_NEAR(result.slowdown.factor, 2, 1e-6);
+  EXPECT_LT(result.error, 0.01);
+}
+
+TEST(Extrapolation, TimeBeforeTheRowWasFoundRunsAtTheNativeRate) {
+  std::vector cycles(20, cycle_of(0.02, 0.08, 2, true));
+  cycles.insert(cycles.begin(), {.blind_seconds = 0.5});
+  EXPECT_NEAR(whole_of(cycles, extrapolate(cycles, no_idea, sample_seconds).value()), 1800 + 500, 1e-6);
+}
+
+TEST(Extrapolation, WithoutMarkersTheErrorCoversWhatIsNotKnownOfTheSlowdown) {
+  const std::vector cycles(20, cycle_of(0.02, 0.08, 1.3, false));
+  const Extrapolation result = extrapolate(cycles, no_idea, sample_seconds).value();
+  const double truth = 20 * (20 / 1.3 + 80), estimate = whole_of(cycles, result);
+  EXPECT_LT(estimate, 0.9 * truth);
+  EXPECT_GT(estimate * (1 + result.error), truth);
+}
+
+TEST(Extrapolation, AMarkerThatTheTimeContradictsIsIgnored) {
+  std::vector cycles(20, cycle_of(0.02, 0.08, 1, true));
+  cycles[7].progress.native *= 100;
+  EXPECT_NEAR(whole_of(cycles, extrapolate(cycles, no_idea, sample_seconds).value()), 2000, 1e-6);
+}
+
+TEST(Extrapolation, EachPhaseKeepsItsOwnRate) {
+  std::vector cycles(10, cycle_of(0.1, 0.1, 1, false));
+  cycles.resize(20, cycle_of(0.1, 0.9, 10, false));
+  EXPECT_NEAR(whole_of(cycles, extrapolate(cycles, {1, 0.01}, sample_seconds).value()), 2000 + 1000, 1e-6);
+}
+
+TEST(Extrapolation, GivesNothingForARowThatWasHardlyCounted) {
+  EXPECT_FALSE(extrapolate(std::vector{cycle_of(0.001, 0.5, 1, false)}, no_idea, sample_seconds));
+  EXPECT_FALSE(extrapolate(std::vector<RowCycle>{{.blind_seconds = 0.005}}, no_idea, sample_seconds));
+}
+
+TEST(Extrapolation, TheStatedErrorHoldsNineteenTimesInTwenty) {
+  std::mt19937 random(1);
+  constexpr int runs = 400;
+  int held = 0;
+  double widths = 0;
+  for (int run = 0; run < runs; ++run) {
+    std::vector<RowCycle> cycles;
+    double truth = 0;
+    for (int i = 0; i < 40; ++i) {
+      RowCycle& cycle = cycles.emplace_back(cycle_of(0.02, 0.04, 1, false));
+      // The samples see the time of a brief row only roughly.
+      cycle.counted_seconds = sample_seconds * std::poisson_distribution(20)(random);
+      cycle.marked_seconds = sample_seconds * std::poisson_distribution(40)(random);
+      truth += 60;
+    }
+    const Extrapolation result = extrapolate(cycles, {1, 0.001}, sample_seconds).value();
+    held += std::abs(whole_of(cycles, result) / truth - 1) < result.error;
+    widths += result.error / runs;
+  }
+  EXPECT_GT(held, 0.92 * runs);
+  EXPECT_LT(widths, 0.1);
+}
+
+TEST(WindowLog, KeepsItsSumsInBoundedRoom) {
+  WindowLog log;
+  constexpr int cycles = 5000;
+  for (int i = 0; i < cycles; ++i)
+    log.add({.progress = {{CodeUnit{}, {.counted = 1}}}, .seconds = {{{i % 7, Watch::counted}, 1}}});
+  Cycle sum{.pairs = 0};
+  for (const Cycle& cycle : log.cycles()) sum.add(cycle);
+  EXPECT_LE(log.cycles().size(), 512U);
+  EXPECT_GT(log.cycles().size(), 200U);
+  EXPECT_EQ(sum.pairs, cycles);
+  EXPECT_EQ(sum.progress.at({}).counted, cycles);
+}
+
+}  // namespace
+}  // namespace rafter::profile
