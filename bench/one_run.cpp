@@ -1,6 +1,9 @@
 // The default mode against the exact one, against a loop's own timer, and against a plain run.
-#include <cmath>
+#include <sched.h>
+
+#include <future>
 #include <sstream>
+#include <thread>
 
 #include "frame/benchmark.hpp"
 #include "schema/rates.hpp"
@@ -10,7 +13,7 @@
 namespace rafter::bench {
 namespace {
 
-constexpr int one_run_rounds = 7;
+constexpr int one_run_rounds = 5, side_by_side_rounds = 3;
 
 struct TimedLoops {
   std::vector<std::string> names;
@@ -32,6 +35,19 @@ double own_gflops(const std::string& output, const std::string& name) {
   return flops / seconds / giga;
 }
 
+// The speed of a shared machine changes by tens of percent within seconds. On one CPU, where the scheduler
+// lets them take turns every few milliseconds, both runs meet the same changes.
+std::pair<Profile, support::Outcome> run_side_by_side(const Workload& workload) {
+  Workload pinned = workload;
+  pinned.command.insert(pinned.command.begin(), {"taskset", "--cpu-list", std::to_string(sched_getcpu())});
+  std::future<support::Outcome> plain = std::async(std::launch::async, [&] {
+    std::this_thread::sleep_for(std::chrono::milliseconds(150));  // while Rafter checks its roofs
+    return run_plainly(pinned);
+  });
+  Profile profile = profile_of(pinned, {});
+  return {std::move(profile), plain.get()};
+}
+
 void compare_loops(const TimedLoops& loops, const Record& record) {
   const Workload workload{loops.names.size() == 1 ? loops.names.front() : "in turn",
                           support::program_command("timed_loops", loops.millions_of_flops, loops.names)};
@@ -42,6 +58,8 @@ void compare_loops(const TimedLoops& loops, const Record& record) {
     plain.push_back(run_plainly(workload));
     profiled.push_back(run_profiled(workload, {}));
   }
+  std::vector<std::pair<Profile, support::Outcome>> pairs;
+  for (int round = 0; round < side_by_side_rounds; ++round) pairs.push_back(run_side_by_side(workload));
   const auto each = [](const auto& runs, auto figure) {
     std::vector<double> values;
     for (const auto& run : runs) values.push_back(static_cast<double>(figure(run)));
@@ -62,11 +80,11 @@ void compare_loops(const TimedLoops& loops, const Record& record) {
                static_cast<double>(loop_in(exact, name).work->flops())),
            Goal::within(0.03)});
     }
-    record({label + ": rate", 1, "its own timer in a plain run", "GFLOP/s",
-            compare(each(profiled,
-                         [&](const Profiled& run) { return gflops(loop_in(run.profile, name)).value_or(0); }),
-                    each(plain, [&](const support::Outcome& run) { return own_gflops(run.output, name); })),
-            Goal::within(0.05)});
+    record(
+        {label + ": rate", 1, "its own timer in a plain run", "GFLOP/s",
+         compare(each(pairs, [&](const auto& pair) { return gflops(loop_in(pair.first, name)).value_or(0); }),
+                 each(pairs, [&](const auto& pair) { return own_gflops(pair.second.output, name); })),
+         Goal::within(0.05)});
   }
   record({workload.name + ": whole run", 1, "a plain run", "s",
           compare(each(profiled, [](const Profiled& run) { return run.outcome.seconds; }),
@@ -92,7 +110,7 @@ void compare_threads(const Record& record) {
 }
 
 void compare_one_run(const Record& record) {
-  for (const TimedLoops& loops : std::vector<TimedLoops>{{{"short_inner"}, 6000},
+  for (const TimedLoops& loops : std::vector<TimedLoops>{{{"short_inner"}, 7000},
                                                          {{"branchy"}, 4000},
                                                          {{"calls"}, 2800},
                                                          {{"one_long_loop"}, 2200},

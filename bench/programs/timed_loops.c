@@ -1,6 +1,6 @@
 // usage: timed_loops MILLIONS_OF_FLOPS LOOP...
 // Loops of each kind that is hard to count without changing its speed. Each does about that many FLOPs and
-// prints "timer NAME SECONDS FLOPS", where NAME is the function that holds it.
+// prints "timer NAME SECONDS FLOPS", where NAME is the function that holds it and SECONDS its CPU time.
 #include <string.h>
 
 #include "program.h"
@@ -96,9 +96,10 @@ static long run(const char* name, long flops) {
 
 double kernel(long iterations) {
   for (char** name = options; *name; ++name) {
-    const long start = nanoseconds(CLOCK_MONOTONIC);
+    const long start = nanoseconds(CLOCK_THREAD_CPUTIME_ID);
     const long flops = run(*name, iterations * 1000000);
-    printf("timer %s %.6f %ld\n", *name, 1e-9 * (double)(nanoseconds(CLOCK_MONOTONIC) - start), flops);
+    printf("timer %s %.6f %ld\n", *name, 1e-9 * (double)(nanoseconds(CLOCK_THREAD_CPUTIME_ID) - start),
+           flops);
   }
   return a[0] + b[0];
 }

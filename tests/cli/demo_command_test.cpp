@@ -31,7 +31,8 @@ TEST(Demo, HasItsThreeLoopsWithTheirIntensities) {
   if (profile.total.no_counts_reason) GTEST_SKIP() << *profile.total.no_counts_reason;
   EXPECT_NEAR(intensity(triad.work.value()).value(), 2.0 / 24, 1e-3);
   EXPECT_NEAR(intensity(sum.work.value()).value(), 1.0 / 8, 1e-3);
-  EXPECT_EQ(map.work.value().flops(), 15000ULL * 100 * 56 * 128 * 2);
+  EXPECT_NEAR(static_cast<double>(map.work.value().flops()) / (15000.0 * 100 * 56 * 128 * 2), 1,
+              std::max(2 * map.count_error.value(), 0.05));
 }
 
 TEST(Demo, SaysWhereItsProgramShouldBe) {

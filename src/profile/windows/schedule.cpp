@@ -7,7 +7,7 @@ namespace rafter::profile {
 namespace {
 
 // The shares of the program's time that may go to the switches, and to the counters.
-constexpr double switching_budget = 0.02, counting_budget = 0.05;
+constexpr double switching_budget = 0.02, counting_budget = 0.035;
 
 }  // namespace
 
@@ -29,7 +29,7 @@ void WindowSchedule::begin_counted_window(double now, double switch_seconds) {
 
 void WindowSchedule::begin_native_window(double now, double switch_seconds, double added_share) {
   is_counting_ = false;
-  constexpr double least_share = 0.15, most_share = 0.5;
+  constexpr double least_share = 0.12, most_share = 0.5;
   counted_share_ =
       std::lerp(counted_share_,
                 std::clamp(counting_budget / std::max(added_share, 1e-3), least_share, most_share), 0.5);
