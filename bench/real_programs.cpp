@@ -10,7 +10,7 @@
 namespace rafter::bench {
 namespace {
 
-constexpr int real_rounds = 3;
+constexpr int real_rounds = 5;
 
 struct RealProgram {
   std::string name;
@@ -50,13 +50,11 @@ std::string hpcc_flops(const std::string& folder, const Profile& profile, Compar
 }
 
 std::string gromacs_flops(const std::string& folder, const Profile& profile, Comparison& measured) {
-  const auto millions = [&](const std::string& row) {
-    return number_in(folder + "/md.log", "NxN " + row + " +\\S+ +(\\S+)");
-  };
+  const std::string log = try_read_file(folder + "/md.log").value_or("");
+  const std::regex kernel_row(R"(NxN .*\] +\S+ +(\S+))");
   double printed = 0;
-  for (const char* kernel : {R"(Ewald Elec\. \+ LJ \[F\])", R"(Ewald Elec\. \+ LJ \[V&F\])",
-                             R"(Ewald Elec\. \[F\])", R"(Ewald Elec\. \[V&F\])"})
-    printed += 1e6 * millions(kernel);
+  for (std::sregex_iterator row(log.begin(), log.end(), kernel_row), end; row != end; ++row)
+    printed += 1e6 * std::stod((*row)[1]);
   measured = compare(flops_in(profile, "nbnxm_kernel_"), printed);
   return "its accounting of the pair kernels";
 }

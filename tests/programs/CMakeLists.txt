@@ -85,7 +85,7 @@ endforeach()
 
 rafter_program(mpi/ranks.c COMPILER mpicc)
 
-foreach(name churn patient_calls phases server slow_handler)
+foreach(name churn patient_calls phases server slow_handler unsampled_callee)
   rafter_program(one_run/${name}.c FLAGS -pthread)
 endforeach()
 rafter_program(one_run/unwelcoming.c X86)

@@ -37,6 +37,11 @@ TEST(OneRun, FindsLatePhasesAndDividesTheirSharedCallee) {
   expect_total(profile, 5 * iterations);
 }
 
+TEST(OneRun, CountsACalleeThatTakesNoTime) {
+  constexpr uint64_t iterations = 400'000;
+  expect_loop(Trial().estimate(program("unsampled_callee", iterations)), "kernel", iterations);
+}
+
 TEST(OneRun, MovesEveryThread) {
   expect_total(Trial().estimate(program("pthreads", 8 * chain_length)), 8 * chain_length);
 }

@@ -38,6 +38,7 @@ std::map<RowId, RowWork> EstimatedCode::work_by_row(std::span<const Charge> char
     for (const auto& [key, seconds] : cycle.seconds)
       note_usage(key.first, charges[key.first], key.second, seconds);
   }
+  for (const auto& [function, totals] : windows_.totals) note_direct_calls(*function, totals);
   for (const auto& [function, totals] : windows_.totals) add_work(*function, totals);
   for (size_t cycle = 0; cycle < windows_.cycles().size(); ++cycle) add_cycle(cycle, charges);
 
@@ -77,6 +78,21 @@ void EstimatedCode::note_usage(size_t stack, const Charge& charge, Watch watch, 
   site.calls = static_cast<double>(windows_.totals.at(call.function).block_runs[block]);
 }
 
+// For callees that no sample saw there.
+void EstimatedCode::note_direct_calls(const Function& caller, const FunctionTotals& totals) {
+  for (int block = 0; block < std::ssize(caller.blocks); ++block) {
+    const Instruction& call = caller.last_of(block);
+    const RowId row = code_.rows.rows_of(caller).owners[caller.blocks[block].end - 1];
+    if (call.flow != Flow::call || totals.block_runs[block] == 0 || row == no_index) continue;
+    const CodeAddress target{caller.module, call.target};
+    const Function* callee =
+        code_.functions.frames_at({&target, 1}, FunctionIndex::Which::decoded).front().function;
+    if (!windows_.totals.contains(callee)) continue;
+    usage_[callee].sites.try_emplace({caller.module, call.range().end - 1}, row, 1e-3 * sample_seconds_,
+                                     static_cast<double>(totals.block_runs[block]));
+  }
+}
+
 // By the number of calls, which is exact if each does the same work, unless the samples show otherwise.
 EstimatedCode::Shares EstimatedCode::shares_of_callers(const Function& function) {
   const auto& sites = usage_[&function].sites;
@@ -87,6 +103,14 @@ EstimatedCode::Shares EstimatedCode::shares_of_callers(const Function& function)
     calls += site.calls;
   }
   Shares by_time, by_calls;
+  if (usage_[&function].seconds == 0) {
+    // Nothing tells who made the other calls.
+    const int entry = std::max(function.block_at(function.address()), 0);
+    const double all_calls =
+        std::max(calls, static_cast<double>(windows_.totals.at(&function).block_runs[entry]));
+    by_calls[code_.rows.rows_of(function).own_row] = 1 - calls / all_calls;
+    calls = all_calls;
+  }
   for (const auto& [place, site] : sites) {
     by_time[site.row] += site.seconds / seconds;
     by_calls[site.row] += calls > 0 ? site.calls / calls : 0;
@@ -98,7 +122,7 @@ EstimatedCode::Shares EstimatedCode::shares_of_callers(const Function& function)
     return std::abs(by_calls[share.first] - share.second) <=
            usual_difference + 3 * std::sqrt((share.second * (1 - share.second) + 1 / samples) / samples);
   };
-  Shares shares = calls > 0 && std::ranges::all_of(by_time, agrees) ? by_calls : by_time;
+  Shares shares = calls > 0 && (samples < 1 || std::ranges::all_of(by_time, agrees)) ? by_calls : by_time;
 
   // The counts are to be those of the time in which the callers were counted.
   const Usage& usage = usage_[&function];

@@ -41,6 +41,7 @@ class EstimatedCode : public RowCounts {
   };
 
   void note_usage(size_t stack, const Charge& charge, Watch watch, double seconds);
+  void note_direct_calls(const Function& caller, const FunctionTotals& totals);
   Shares shares_of_callers(const Function& function);
   Shares shares_of(const Function& function, RowId owner);
   void add_work(const Function& function, const FunctionTotals& totals);

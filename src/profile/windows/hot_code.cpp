@@ -26,6 +26,28 @@ void HotCode::consider(const Stack& stack, double seconds) {
   for (const Frame& frame : frames) {
     if (frame.function) detours_.add(*frame.function);
   }
+  if (const auto loop = std::ranges::find_if(frames, &Frame::is_in_loop); loop != frames.end())
+    add_callees(*loop);
+}
+
+// A loop that waits for memory may do all of its arithmetic in a callee that never gets a sample.
+void HotCode::add_callees(const Frame& in_loop) {
+  constexpr size_t most_calls = 16, most_bytes = 1024;
+  const Function& function = *in_loop.function;
+  int loop = function.loop_of(in_loop.instruction);
+  if (function.loops[loop].parent != no_index) loop = function.loops[loop].parent;
+  if (!loops_with_callees_added_.emplace(&function, loop).second || language_interpreted_by(*function.module))
+    return;
+  std::set<uint64_t> targets;
+  for (const int block : function.loops[loop].blocks) {
+    if (function.last_of(block).flow == Flow::call) targets.insert(function.last_of(block).target);
+  }
+  if (targets.size() > most_calls) return;
+  for (const uint64_t target : targets) {
+    const auto extent = function.module->extent_at(target);
+    if (target == 0 || !extent || extent->range.size() > most_bytes) continue;
+    if (const Function* callee = functions_.at({function.module, target})) detours_.add(*callee);
+  }
 }
 
 // It has had a second sample, and has run for a good part of the time that copying it will take.

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <map>
+#include <set>
 #include <vector>
 
 #include "profile/rows/function_index.hpp"
@@ -21,12 +22,14 @@ class HotCode {
 
  private:
   void consider(const Stack& stack, double seconds);
+  void add_callees(const Frame& in_loop);
   bool has_earned_copy(CodeAddress place, double seconds);
 
   FunctionIndex& functions_;
   DetourSet& detours_;
   std::vector<std::pair<const Stack*, double>> pending_;
   std::map<CodeAddress, double> seconds_by_function_;
+  std::set<std::pair<const Function*, int>> loops_with_callees_added_;
 };
 
 }  // namespace rafter::profile
