@@ -236,7 +236,9 @@ void SwitchedProcess::handle_fault(pid_t thread) {
   if (!retire(*placed->detour->function, "it raises signals, whose handlers could not return to its copy"))
     return;
   const auto& origin = placed->detour->origin_of(pc - placed->address);
-  if (origin.is_verbatim && placed->address + origin.offset == pc) x86::write_pc(thread, original_of(pc));
+  // It need not be at the instruction itself: it may have been moved here while the signal was on its way.
+  if (placed->address + origin.offset == pc && (origin.is_verbatim || origin.equivalent != 0))
+    x86::write_pc(thread, original_of(pc));
 }
 
 bool SwitchedProcess::retire(const Function& function, const std::string& reason) {
