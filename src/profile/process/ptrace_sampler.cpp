@@ -86,7 +86,8 @@ class PtraceSampler : public Sampler {
       sample.stack = ProcessMemory(thread).read(sample.registers.general[stack->stack_pointer], stack_);
     }
     sink_.add(sample, space_of(process, sample));
-    if (sample.stack.empty() || (seen.seconds_since_deep += seconds) < 1 / deep_hertz) return;
+    seen.seconds_since_deep += seconds;
+    if (sample.stack.empty() || seen.seconds_since_deep < 1 / deep_hertz) return;
     seen.seconds_since_deep = 0;
     std::vector<uint8_t> deep_stack(deep_stack_bytes);
     sample.stack = ProcessMemory(thread).read(sample.registers.general[isa::stack_registers()->stack_pointer],

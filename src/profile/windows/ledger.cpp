@@ -58,6 +58,7 @@ std::vector<const x86::Detour*> Ledger::end_counted_window() {
       detours.push_back(&probe->detour);
     }
   }
+  unread_.slots.resize(detours_.slots());
   return detours;
 }
 
@@ -96,7 +97,6 @@ void Ledger::add_to_totals(const WindowRuns& runs) {
 }
 
 void Ledger::end_native_window() {
-  unread_.slots.resize(detours_.slots());
   for (const auto& [place, counter] : probes_) {
     if (counter) current_.native_runs[place] = static_cast<double>(unread_.slots[counter->slot]);
   }

@@ -26,8 +26,11 @@ bool PlacedDetour::patch(const ProcessMemory& memory) const {
       patches, [&](const x86::Patch& patch) { return memory.write(patch.address + bias, patch.bytes); });
 }
 
-void PlacedDetour::restore(const ProcessMemory& memory) const {
-  for (const x86::Patch& patch : patches) memory.write(patch.address + bias, original_of(*this, patch));
+bool PlacedDetour::restore(const ProcessMemory& memory) const {
+  bool is_whole = true;
+  for (const x86::Patch& patch : patches)
+    is_whole &= memory.write(patch.address + bias, original_of(*this, patch));
+  return is_whole;
 }
 
 bool PlacedDetour::overwrites(uint64_t pc) const {

@@ -21,7 +21,7 @@ struct PlacedDetour {
   bool is_original_in(const ProcessMemory& memory) const;
   bool is_patched_in(const ProcessMemory& memory) const;
   bool patch(const ProcessMemory& memory) const;
-  void restore(const ProcessMemory& memory) const;
+  bool restore(const ProcessMemory& memory) const;
 
   bool overwrites(uint64_t pc) const;
 };

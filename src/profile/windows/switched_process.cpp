@@ -19,6 +19,7 @@ std::unique_ptr<SwitchedProcess> SwitchedProcess::forked() const {
   child->copies_offered_ = copies_offered_;
   child->is_prepared_ = is_prepared_;
   child->has_failed_ = has_failed_;
+  child->has_stray_patches_ = has_stray_patches_;
   return child;
 }
 
@@ -146,7 +147,6 @@ void SwitchedProcess::take_out_detours() {
   if (!held.allow_changes()) return;
   while (!patched_.empty()) take_out(placed_.at(*patched_.begin()), held);
   move_to_original(held, false);
-  ledger_.unread().slots.resize(detours_.slots());
   foothold_.drain_counters();
   if (std::exchange(state_, State::native) == State::probing) counted_.clear();
 }
@@ -155,7 +155,7 @@ void SwitchedProcess::take_out(const PlacedDetour& placed, HeldThreads& held) {
   patched_.erase(placed.address);
   copied_.erase(placed.detour->function);
   if (!placed.is_patched_in(held.memory())) {
-    needs_modules_ = true;
+    needs_modules_ = has_stray_patches_ = true;
     return;
   }
   for (HeldThreads::Resumption& resumption : held.resumptions()) {
@@ -164,7 +164,7 @@ void SwitchedProcess::take_out(const PlacedDetour& placed, HeldThreads& held) {
     const auto jump = std::ranges::find(jumps, resumption.pc - placed.bias, &x86::Detour::Jump::address);
     if (jump != jumps.end()) held.move(resumption, jump->entry + placed.bias);
   }
-  placed.restore(held.memory());
+  has_stray_patches_ |= !placed.restore(held.memory());
 }
 
 // False if a thread is in the middle of what was put in for one instruction. It leaves by itself.
@@ -187,20 +187,19 @@ bool SwitchedProcess::move_to_original(HeldThreads& held, bool is_last_time) {
 }
 
 bool SwitchedProcess::release(bool by_force) {
-  if (!is_prepared_ || threads_.empty()) return true;
+  if (!is_prepared_) return true;
   has_failed_ = true;
   HeldThreads held(tracer_, threads_, Tracer::Sleepers::wake);
   if (!held.allow_changes()) return false;
   while (!patched_.empty()) take_out(placed_.at(*patched_.begin()), held);
   state_ = State::native;
-  ledger_.unread().slots.resize(detours_.slots());
   foothold_.drain_counters();
   const auto is_trapped = [&](const auto& thread) {
     return tracer_.threads().at(thread.first).is_stopped && x86::has_just_trapped(thread.first);
   };
   if (!move_to_original(held, true) || !held.caller() || std::ranges::any_of(threads_, is_trapped))
     return by_force;
-  foothold_.withdraw(*held.caller());
+  if (!has_stray_patches_) foothold_.withdraw(*held.caller());
   is_prepared_ = false;
   return true;
 }

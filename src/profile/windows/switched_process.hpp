@@ -80,6 +80,7 @@ class SwitchedProcess {
   size_t copies_offered_ = 0;
   bool is_prepared_ = false;
   bool has_failed_ = false;
+  bool has_stray_patches_ = false;  // something may still lead into Rafter's code, which must then stay
   bool has_samples_ = false;
   bool needs_modules_ = true;
 };

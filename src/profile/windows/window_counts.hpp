@@ -28,8 +28,8 @@ struct FunctionRuns {
 
 using WindowRuns = std::map<const Function*, FunctionRuns>;
 
-// Reads and clears the counters. Those of probes must have been read. Functions that did not run are left
-// out.
+// Reads and clears the counters. Those of probes must have been read. It makes room for those of new copies.
+// Functions that did not run are left out.
 WindowRuns take_runs(const DetourSet& detours, UnreadCounts& counts);
 
 }  // namespace rafter::profile

@@ -37,10 +37,7 @@ class Alternation : public WindowedCounting {
   }
 
   void on_exit(pid_t thread) override {
-    auto process = processes_.extract(thread);
-    if (!process) return;
-    process.mapped()->ledger().unread().slots.resize(detours_.slots());
-    process.mapped()->remove_thread(thread);
+    if (auto process = processes_.extract(thread)) process.mapped()->remove_thread(thread);
   }
 
   bool on_signal(pid_t thread, const siginfo_t& signal) override {

@@ -9,7 +9,7 @@
 
 #include "program.h"
 
-extern const char __executable_start[], etext[];
+extern const char __executable_start[], etext[];  // NOLINT(readability-identifier-naming): the linker's
 
 static volatile sig_atomic_t received[NSIG];
 

@@ -1,12 +1,12 @@
 // The program spends much of its time in a handler that has interrupted a loop full of calls, so the loop's
 // code changes while the handler has yet to return into it. An iteration does 4 FLOPs.
+#include <poll.h>
 #include <signal.h>
 #include <sys/time.h>
-#include <unistd.h>
 
 #include "program.h"
 
-static void dawdle(int signal_number) { usleep(signal_number == SIGALRM ? 1500 : 0); }
+static void dawdle(int signal_number) { poll(NULL, 0, signal_number == SIGALRM); }
 
 SEPARATE double shift(double x) { return x + 0.1; }
 
