@@ -32,12 +32,13 @@ void measure_own_memory(const Record& record) {
   // figure.
   support::run_checked({RAFTER_COMMAND, "machine"});
   const auto add = [&](const Workload& workload, const std::string& suffix) {
-    record({.case_name = workload.name + suffix,
-            .threads = workload.threads,
-            .peer = "the limit",
-            .unit = "MB",
-            .measured = compare(peak_mbytes(rafter_run(workload, {"--exact"})), limit_mbytes),
-            .goal = Goal::at_most(1)});
+    for (const support::Command& mode : {support::Command{}, support::Command{"--exact"}})
+      record({.case_name = workload.name + suffix + (mode.empty() ? "" : ", --exact"),
+              .threads = workload.threads,
+              .peer = "the limit",
+              .unit = "MB",
+              .measured = compare(peak_mbytes(rafter_run(workload, mode)), limit_mbytes),
+              .goal = Goal::at_most(1)});
   };
   add(numpy_product(), "");
   // The two together show whether it grows with the length of the run.

@@ -37,9 +37,11 @@ Workload triad_in_l1() { return triad("triad in L1", 5'000'000, 1024); }
 // 768 MiB, twice the largest last-level cache that one core can fill.
 Workload triad_in_dram() { return triad("triad in DRAM", 16, 32 << 20); }
 
-Workload short_inner_loop() { return {"inner loop of 3", program_command("short_inner_loop", 800'000)}; }
+Workload short_inner_loop() {
+  return {"inner loop of 3", program_command("timed_loops", 2400, {"short_inner"})};
+}
 
-Workload branchy_loop() { return {"branchy loop", program_command("branchy_loop", 700'000)}; }
+Workload branchy_loop() { return {"branchy loop", program_command("timed_loops", 1400, {"branchy"})}; }
 
 Workload tiny_function() {
   constexpr uint64_t calls = 450'000'000;

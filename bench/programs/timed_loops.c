@@ -13,6 +13,7 @@ SEPARATE void triad(double* restrict to, const double* left, const double* right
   for (int i = 0; i < length; ++i) to[i] = left[i] + 0.3 * right[i];
 }
 
+// The inner loop is over as soon as it starts.
 SEPARATE void short_inner(double* restrict sums, const int* starts, const double* values) {
   for (int row = 0; row < length; ++row) {
     double sum = sums[row];
@@ -21,7 +22,7 @@ SEPARATE void short_inner(double* restrict sums, const int* starts, const double
   }
 }
 
-// Two and a half FLOPs an element, by the flags that it is given.
+// Two and a half FLOPs an element, by its flags. The core predicts them, so no stall hides the counters.
 SEPARATE void branchy(double* values, const unsigned char* flags) {
   for (int i = 0; i < length; ++i) {
     double value = values[i];

@@ -20,6 +20,7 @@ set(sources
   process/process_memory.cpp
   process/process_table.cpp
   process/ptrace_sampler.cpp
+  process/seize.cpp
   process/signal_relay.cpp
   process/signal_watch.cpp
   process/tracer.cpp

@@ -49,11 +49,11 @@ void add_notes(const RunOptions& options, const Recording& recording, double uns
   }
   if (const double idle = recording.seconds - profile.total.thread_seconds;
       idle > std::max(0.15 * recording.seconds, 0.1)) {
-    profile.notes.push_back(
-        fmt::format("For at least {:.3g} s the program slept, waited for input or output, or had its CPU "
-                    "taken by another. "
-                    "Times and rates leave that out.",
-                    idle));
+    profile.notes.push_back(fmt::format(
+        "For at least {:.3g} s the program slept, was stopped, waited for input or output, or had its CPU "
+        "taken by another. "
+        "Times and rates leave that out.",
+        idle));
   }
   if (profile.sampler == SamplerKind::ptrace && !options.sampler) {
     profile.notes.emplace_back(

@@ -63,7 +63,9 @@ void Meeting::start_heartbeat() { heartbeat_.emplace(folder_, rank_.number, peri
 
 bool Meeting::should_end() const { return heartbeat_->seconds_since_stop() >= patience_.end_seconds; }
 
-Folder::Listing Meeting::await_parts(const Finish& finish) {
+std::variant<Folder::Listing, int> Meeting::await_parts(const Finish& finish) {
+  const Stopwatch wait;
+  std::map<int, uint64_t> first_beats;
   size_t started = folder_.list().started.size();
   // Ranks mostly end together, so the first looks come quickly.
   for (double pause = 0.005;; pause = std::min(1.2 * pause, period_seconds())) {
@@ -72,7 +74,11 @@ Folder::Listing Meeting::await_parts(const Finish& finish) {
     bool waits =
         std::ssize(listing.started) != rank_.size && since_arrival_.seconds() < patience_.start_seconds;
     for (const int rank : listing.started) {
-      if (!listing.finished.contains(rank) && !lookout_.is_gone(rank)) waits = true;
+      if (listing.finished.contains(rank) || lookout_.is_gone(rank)) continue;
+      waits = true;
+      if (wait.seconds() < patience_.handover_seconds || heartbeat_->seconds_since_stop() >= 0) continue;
+      const uint64_t beats = read_presence(folder_, rank).value_or(Presence{}).beats;
+      if (beats > first_beats.try_emplace(rank, beats).first->second) return rank;
     }
     // A rank may have saved its part and ended since the listing was made.
     if (!waits || heartbeat_->seconds_since_stop() > patience_.stop_seconds) return folder_.list();
@@ -81,8 +87,7 @@ Folder::Listing Meeting::await_parts(const Finish& finish) {
   }
 }
 
-void Meeting::merge(const Finish& finish) {
-  const Folder::Listing listing = await_parts(finish);
+void Meeting::merge(const Folder::Listing& listing, const Finish& finish) {
   if (listing.finished.empty()) return;
   const LaunchersCpus all_cpus(rank_);
   Profile profile = merge_folder(folder_, listing);
@@ -107,6 +112,18 @@ bool Meeting::has_unmerged_part() const {
   return !std::ranges::all_of(folder_.list().finished, [&](int rank) { return is_marked(marks, rank); });
 }
 
+// Gives up the claim. False if a rank that ended meanwhile may have found it taken, and left.
+bool Meeting::merge_or_hand_over(const Finish& finish) {
+  std::optional<int> heir;
+  if (has_unmerged_part()) {
+    const auto awaited = await_parts(finish);
+    if (const auto* listing = std::get_if<Folder::Listing>(&awaited)) merge(*listing, finish);
+    if (const int* rank = std::get_if<int>(&awaited)) heir = *rank;
+  }
+  folder_.remove(claimed_name_);
+  return heir ? !folder_.list().finished.contains(*heir) : !has_unmerged_part();
+}
+
 void Meeting::hand_in(Profile profile, const Finish& finish) {
   const bool has_died = profile.exit_status.value_or(0) != 0;
   folder_.save_part({rank_.number, rank_.size, own_node(), std::move(profile)});
@@ -116,10 +133,7 @@ void Meeting::hand_in(Profile profile, const Finish& finish) {
     const Claim outcome = claim("merge");
     if (outcome == Claim::no_folder) return;
     if (outcome == Claim::won) {
-      if (has_unmerged_part()) merge(finish);
-      folder_.remove(claimed_name_);
-      // A rank that ended meanwhile has found the claim taken, and left.
-      if (!has_unmerged_part()) return;
+      if (merge_or_hand_over(finish)) return;
       continue;
     }
     if (!has_died || wait.seconds() > 2 * patience_.stop_seconds) return;

@@ -5,6 +5,7 @@
 #include <optional>
 #include <string>
 
+#include <variant>
 #include "base/timing.hpp"
 #include "ranks/folder.hpp"
 #include "ranks/launcher.hpp"
@@ -17,6 +18,7 @@ struct Patience {
   double silence_seconds = 10;  // for a rank's next heartbeat
   double end_seconds = 1;       // for a program to end by itself, once another rank has died
   double stop_seconds = 60;     // for the other ranks' parts, likewise
+  double handover_seconds = 2;  // for ranks that are still at work, before the merge is left to them
 };
 
 // One rank's part in giving a job one profile. Its members are called in the order in which they stand.
@@ -39,16 +41,19 @@ class Meeting {
     std::function<bool(Profile)> deliver;
     std::function<bool()> is_interrupted;
   };
-  // The first rank to call this waits for the others and merges. A rank whose program died waits too, since
-  // its exit would make the launcher kill the job.
+  // The first rank to call this waits for the others and merges, unless they are still at work: they may be
+  // waiting for this one, which only its exit tells the launcher. A rank whose program died waits in any
+  // case, since its exit would make the launcher kill the job.
   void hand_in(Profile profile, const Finish& finish);
 
  private:
   enum class Claim { won, held, no_folder };
 
   Claim claim(const std::string& task);
-  Folder::Listing await_parts(const Finish& finish);
-  void merge(const Finish& finish);
+  // The parts, or a rank that is still at work.
+  std::variant<Folder::Listing, int> await_parts(const Finish& finish);
+  void merge(const Folder::Listing& listing, const Finish& finish);
+  bool merge_or_hand_over(const Finish& finish);
   bool has_unmerged_part() const;
   double period_seconds() const;
 

@@ -79,7 +79,7 @@ std::string place_label(const SourcePlace& place) {
 std::string loop_label(const Loop& loop) {
   if (loop.place.file || loop.kind == RowKind::interpreter || loop.kind == RowKind::generated)
     return place_label(loop.place);
-  return fmt::format("{} ({})", place_label(loop.place), printable(module_label(loop)));
+  return fmt::format("{} ({})", place_label(loop.place), printable(source_label(loop)));
 }
 
 std::string roof_label(const Placement& placement) {
@@ -119,6 +119,8 @@ std::string other_row_label(OtherKind kind) {
       return "uncounted code";
     case OtherKind::mpi:
       return "in MPI";
+    case OtherKind::spin_wait:
+      return "spinning threads";
     case OtherKind::counting:
       return "Rafter's counters";
     case OtherKind::minor:

@@ -127,6 +127,11 @@ std::string other_row_verdict(const OtherRow& row, const Totals& total) {
         "so look at serial parts, imbalance and the number of threads first",
         share);
   }
+  if (row.kind == OtherKind::spin_wait) {
+    return fmt::format(
+        "threads spend {} of the CPU time spinning while they wait, so look at the number of threads first",
+        share);
+  }
   if (row.kind == OtherKind::mpi) {
     return fmt::format(
         "ranks spend {} of the CPU time in MPI, so look at imbalance, communication and the number of ranks "
@@ -158,6 +163,8 @@ std::string main_clause(const Profile& profile) {
                        loop->kind == RowKind::loop ? "loop" : "row", loop_label(*loop),
                        format_share(time_share(loop->thread_seconds, total)), diagnosis(*loop, profile));
   }
+  if (profile.delay_seconds > 0 && total.samples == 0 && total.seconds < 0.01)
+    return "nothing was profiled, as the delay had not passed";
   constexpr double least_sampled_seconds = 0.1;
   const OtherRow* other = dominant_other_row(profile);
   if (other != nullptr && (!has_too_few_samples(profile) || total.thread_seconds >= least_sampled_seconds)) {
@@ -192,8 +199,7 @@ const Loop* verdict_subject(const Profile& profile) {
 }
 
 std::string diagnosis(const Loop& loop, const Profile& profile) {
-  if (loop.kind == RowKind::interpreter)
-    return "has no roof: its work is the interpreter's, not your script's";
+  if (loop.kind == RowKind::interpreter) return "has no roof, being the interpreter's own code";
   if (const auto reason = why_no_rate(loop, profile.total)) return "has no known rate: " + as_clause(*reason);
   if (loop.placement) return placed_diagnosis(loop, profile.machine) + imbalance_clause(loop, profile.total);
   return "has no roof: " + as_clause(loop.no_roof_reason.value_or("it was not placed"));

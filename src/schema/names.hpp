@@ -24,7 +24,7 @@ constexpr auto names_of(Pattern) {
 constexpr auto names_of(Standing) { return std::array{"far-below", "below", "at-roof", "above-roof"}; }
 constexpr auto names_of(RowKind) { return std::array{"loop", "function", "interpreter", "generated"}; }
 constexpr auto names_of(OtherKind) {
-  return std::array{"kernel", "openmp-wait", "uncounted", "minor", "mpi", "counting"};
+  return std::array{"kernel", "openmp-wait", "uncounted", "minor", "mpi", "spin-wait", "counting"};
 }
 constexpr auto names_of(RankFate) { return std::array{"died", "stopped", "vanished"}; }
 constexpr auto names_of(RunMode) { return std::array{"once", "exact", "time-only"}; }

@@ -80,6 +80,7 @@ enum class OtherKind {
   uncounted,    // user-mode code that was not counted and has no row of its own
   minor,        // counted rows, each too short to list
   mpi,          // inside the MPI library, polling included
+  spin_wait,    // in a loop that only waits for another thread
   counting,     // what Rafter's counters added to the rows' times
 };
 
@@ -101,7 +102,7 @@ struct Totals {
   uint64_t samples = 0;
   std::optional<Work> work;
   std::optional<double> count_error;  // as for a loop
-  // The share of user-mode time, that in the OpenMP runtime and in MPI aside, whose code was counted.
+  // The share of user-mode time, waiting and MPI aside, whose code was counted.
   std::optional<double> coverage;
   std::optional<std::string> no_counts_reason;  // why `work` and `coverage` are empty
   std::optional<double> counting_seconds;       // wall time of the counted run

@@ -85,9 +85,11 @@ endforeach()
 
 rafter_program(mpi/ranks.c COMPILER mpicc)
 
-foreach(name churn patient_calls phases server slow_handler unsampled_callee)
+foreach(name churn patient_calls phases server short_phases slow_handler stiff_phases
+             unsampled_callee)
   rafter_program(one_run/${name}.c FLAGS -pthread)
 endforeach()
+rafter_program(one_run/spinner.c X86 FLAGS -pthread)
 rafter_program(one_run/unwelcoming.c X86)
 
 rafter_programs_target(test_programs)

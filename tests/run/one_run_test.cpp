@@ -42,6 +42,22 @@ TEST(OneRun, CountsACalleeThatTakesNoTime) {
   expect_loop(Trial().estimate(program("unsampled_callee", iterations)), "kernel", iterations);
 }
 
+TEST(OneRun, FollowsALoopWhoseArithmeticChangesWithItsPhase) {
+  constexpr uint64_t iterations = 60'000'000;
+  expect_total(Trial().estimate(program("stiff_phases", iterations)), 2 * (2 + 22 / 2) * iterations);
+}
+
+TEST(OneRun, CountsLoopsThatGetFewSamplesByTheirCallersMarker) {
+  constexpr uint64_t iterations = 300'000;
+  expect_total(Trial().estimate(program("short_phases", iterations)), 8 * 100 * iterations);
+}
+
+TEST(OneRun, GivesASpinningThreadARowOfItsOwn) {
+  const Profile profile = Trial().estimate(program("spinner", 2 * chain_length));
+  EXPECT_GT(other_row(profile, OtherKind::spin_wait).thread_seconds, profile.total.thread_seconds / 5);
+  EXPECT_GT(profile.total.coverage, 0.9);
+}
+
 TEST(OneRun, MovesEveryThread) {
   expect_total(Trial().estimate(program("pthreads", 8 * chain_length)), 8 * chain_length);
 }

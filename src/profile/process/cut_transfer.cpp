@@ -5,6 +5,7 @@
 #include <sys/socket.h>
 #include <sys/syscall.h>
 #include <sys/uio.h>
+#include <sys/xattr.h>
 
 #include <filesystem>
 
@@ -43,11 +44,26 @@ std::optional<Piece> rest_of_list(const ProcessMemory& memory, uint64_t list, ui
   return std::nullopt;
 }
 
+std::optional<Piece> rest_of_message(const ProcessMemory& memory, uint64_t header, uint64_t moved) {
+  const msghdr message = value_at<msghdr>(memory, header).value_or(msghdr{});
+  return rest_of_list(memory, reinterpret_cast<uint64_t>(message.msg_iov), message.msg_iovlen, moved);
+}
+
 // Any other file may give a short read by itself.
 bool always_fills_reads(pid_t thread, uint64_t file) {
   std::error_code ignored;
   const auto path = std::filesystem::read_symlink(fmt::format("/proc/{}/fd/{}", thread, file), ignored);
   return path == "/dev/zero" || path == "/dev/urandom" || path == "/dev/random";
+}
+
+// A datagram is never joined to the next, whatever the flags ask for.
+bool is_stream_socket(pid_t thread, uint64_t file) {
+  std::array<char, 32> protocol{};
+  if (getxattr(fmt::format("/proc/{}/fd/{}", thread, file).c_str(), "system.sockprotoname", protocol.data(),
+               protocol.size() - 1) < 0)
+    return false;
+  const std::string_view name = protocol.data();
+  return name.starts_with("TCP") || name == "UNIX-STREAM";
 }
 
 bool is_blocking(pid_t thread, uint64_t file) {
@@ -68,6 +84,9 @@ std::optional<isa::SystemCall> rest_of_transfer(pid_t thread, const isa::SystemC
       return std::optional<isa::SystemCall>();
     return std::optional(isa::SystemCall{number, {call.arguments[0], piece->address, piece->bytes, flags}});
   };
+  const auto waits_for_all = [&](uint64_t flags) {
+    return (flags & (MSG_WAITALL | MSG_PEEK)) == MSG_WAITALL && is_stream_socket(thread, call.arguments[0]);
+  };
   switch (call.number) {
     case SYS_write:
       return next(SYS_write, rest_of({second, third}, moved));
@@ -75,14 +94,21 @@ std::optional<isa::SystemCall> rest_of_transfer(pid_t thread, const isa::SystemC
       return next(SYS_write, rest_of_list(ProcessMemory(thread), second, third, moved));
     case SYS_sendto:
       return next(SYS_sendto, rest_of({second, third}, moved), fourth);
-    case SYS_sendmsg: {
-      const ProcessMemory memory(thread);
-      const msghdr message = value_at<msghdr>(memory, second).value_or(msghdr{});
-      const auto list = reinterpret_cast<uint64_t>(message.msg_iov);
-      return next(SYS_sendto, rest_of_list(memory, list, message.msg_iovlen, moved), third);
-    }
+    case SYS_pwritev2:
+      // Only a pipe or a socket is cut short, and those have no offset.
+      if (static_cast<int64_t>(fourth) != -1 || sixth != 0) return std::nullopt;
+      return next(SYS_write, rest_of_list(ProcessMemory(thread), second, third, moved));
+    case SYS_sendmsg:
+      return next(SYS_sendto, rest_of_message(ProcessMemory(thread), second, moved), third);
+    case SYS_recvmsg:
+      if (!waits_for_all(third)) return std::nullopt;
+      return next(SYS_recvfrom, rest_of_message(ProcessMemory(thread), second, moved), third);
+    case SYS_sendfile:
+      // The kernel has moved the offset on.
+      if (moved >= fourth || !is_blocking(thread, file)) return std::nullopt;
+      return isa::SystemCall{SYS_sendfile, {file, second, third, fourth - moved}};
     case SYS_recvfrom:
-      if ((fourth & (MSG_WAITALL | MSG_PEEK)) != MSG_WAITALL) return std::nullopt;
+      if (!waits_for_all(fourth)) return std::nullopt;
       return next(SYS_recvfrom, rest_of({second, third}, moved), fourth);
     case SYS_read:
       if (moved == third || !always_fills_reads(thread, file)) return std::nullopt;

@@ -41,6 +41,11 @@ int relay_signals_to(pid_t worker, const sigset_t& watched) {
     if (const int number = sigwaitinfo(&watched, nullptr); number > 0 && number != SIGCHLD)
       kill(worker, number);
   }
+  if (WIFSIGNALED(exit.wait_status) && WTERMSIG(exit.wait_status) == SIGKILL) {
+    throw UserError(
+        "Rafter's helper process was killed, so there is no report, and code that it had patched stays so",
+        "end Rafter itself instead, which restores everything", exit.status());
+  }
   return exit.status();
 }
 

@@ -69,7 +69,8 @@ uint64_t TaskStat::field(size_t number) const {
 }
 
 std::optional<std::string> status_field(pid_t thread, std::string_view name) {
-  const std::string text = "\n" + process_file(thread, "status"), key = fmt::format("\n{}:\t", name);
+  const std::string text = fmt::format("\n{}", process_file(thread, "status")),
+                    key = fmt::format("\n{}:\t", name);
   const size_t found = text.find(key);
   if (found == std::string::npos) return std::nullopt;
   const size_t begin = found + key.size();

@@ -1,19 +1,15 @@
 #include "profile/process/tracer.hpp"
 
-#include <fmt/core.h>
 #include <sys/ptrace.h>
 #include <sys/syscall.h>
 #include <sys/wait.h>
 
 #include <algorithm>
-#include <cstring>
 
 #include <thread>
-#include "base/error.hpp"
-#include "base/files.hpp"
 #include "base/timing.hpp"
 #include "profile/isa.hpp"
-#include "profile/process/process_table.hpp"
+#include "profile/process/seize.hpp"
 
 namespace rafter::profile {
 namespace {
@@ -29,48 +25,13 @@ pid_t event_message(pid_t thread) {
   return static_cast<pid_t>(message);
 }
 
-[[noreturn]] void explain_refusal(int error, bool is_own_child) {
-  const std::string scope = try_read_file("/proc/sys/kernel/yama/ptrace_scope").value_or("0");
-  if (!is_own_child && scope.starts_with('1')) {
-    throw UserError("this system lets a process be traced by its ancestors only",
-                    "have kernel.yama.ptrace_scope set to 0, or use --time-only, or start the program with "
-                    "'rafter run --delay'");
-  }
-  throw UserError(
-      fmt::format("ptrace is forbidden here ({})", std::strerror(error)),
-      fmt::format("{}, or use --time-only, which needs only perf events",
-                  scope >= "2" ? "have kernel.yama.ptrace_scope set to 1"
-                               : "allow it (Docker: --cap-add SYS_PTRACE) and leave any debugger"));
-}
-
 }  // namespace
 
-Tracer::Tracer(pid_t root, Root kind) : root_(root), root_kind_(kind) { seize_threads(); }
+Tracer::Tracer(pid_t root, Root kind) : root_(root), root_kind_(kind) {
+  for (const pid_t thread : seize_threads(root, kind == Root::started)) threads_[thread] = {root};
+}
 
 Tracer::~Tracer() { root_kind_ == Root::started ? kill_all() : detach_all(); }
-
-void Tracer::seize_threads() {
-  const bool is_own_child = root_kind_ == Root::started;
-  const long options = PTRACE_O_TRACECLONE | PTRACE_O_TRACEFORK | PTRACE_O_TRACEVFORK |
-                       PTRACE_O_TRACEVFORKDONE | PTRACE_O_TRACEEXEC | PTRACE_O_TRACEEXIT |
-                       PTRACE_O_TRACESYSGOOD | (is_own_child ? PTRACE_O_EXITKILL : 0);
-  int error = ESRCH;
-  // Until no thread is new. One that a seized thread has started is refused, and comes as an event.
-  for (bool has_seized = true; std::exchange(has_seized, false);) {
-    for (const pid_t thread : threads_of(root_)) {
-      if (threads_.contains(thread)) continue;
-      if (ptrace(PTRACE_SEIZE, thread, nullptr, options) == 0) {
-        threads_[thread] = {root_};
-        has_seized = true;
-      } else {
-        error = errno;
-      }
-    }
-  }
-  if (!threads_.empty()) return;
-  if (!is_own_child) check_can_attach(root_, true);
-  explain_refusal(error, is_own_child);
-}
 
 std::optional<Exit> Tracer::handle_events() {
   calling_for_rafter_ = 0;

@@ -85,7 +85,6 @@ class Tracer {
     Exit exit;
   };
 
-  void seize_threads();
   bool collect(int options);
   void pass_call_stop(pid_t thread, Thread& state, bool may_run);
   void handle(const Event& event);

@@ -44,15 +44,29 @@ std::map<RowId, RowWork> EstimatedCode::work_by_row(std::span<const Charge> char
 
   std::map<RowId, RowWork> estimates;
   for (const auto& [row, totals] : rows_) {
-    double counted_seconds = 0;
-    for (const RowCycle& cycle : totals.cycles) counted_seconds += cycle.counted_seconds;
-    const Slowdown expected = expected_slowdown(totals.added_seconds, totals.instructions, counted_seconds);
-    if (const auto whole = extrapolate(totals.cycles, expected, sample_seconds_)) {
-      estimates[row] = {whole_work(totals, *whole), whole->error,
-                        counted_seconds * (1 - 1 / whole->slowdown.factor)};
-    }
+    if (const auto whole = estimate(totals)) estimates[row] = *whole;
   }
   return estimates;
+}
+
+std::optional<RowWork> EstimatedCode::estimate(const RowTotals& totals) const {
+  double counted_seconds = 0;
+  for (const RowCycle& cycle : totals.cycles[in_instructions]) counted_seconds += cycle.counted_seconds;
+  const Slowdown expected =
+      expected_slowdown(totals.added_seconds, static_cast<double>(totals.work.instructions), counted_seconds);
+  const auto whole = extrapolate(totals.cycles[in_instructions], expected, sample_seconds_);
+  if (!whole) return std::nullopt;
+  const Extrapolation arithmetic =
+      extrapolate(totals.cycles[in_flops], whole->slowdown, sample_seconds_).value_or(*whole);
+
+  Work work = totals.work.scaled(whole->factor);
+  const Work flops = totals.work.scaled(arithmetic.factor);
+  std::tie(work.flops_by_class, work.fma_flops, work.division_flops) =
+      std::tie(flops.flops_by_class, flops.fma_flops, flops.division_flops);
+  // The stray FLOPs of integer code say nothing of how well it is known.
+  const double error =
+      work.flops() > work.instructions / 100 ? std::max(whole->error, arithmetic.error) : whole->error;
+  return RowWork{work, error, counted_seconds * (1 - 1 / whole->slowdown.factor)};
 }
 
 void EstimatedCode::note_usage(size_t stack, const Charge& charge, Watch watch, double seconds) {
@@ -161,56 +175,70 @@ void EstimatedCode::add_work(const Function& function, const FunctionTotals& tot
     for (const auto& [row, share] : shares_of(function, owner)) {
       RowTotals& row_totals = totals_of(row);
       const double instructions = share * static_cast<double>(work.instructions);
-      row_totals.instructions += instructions;
+      row_totals.work.add(work.scaled(share));
       row_totals.added_seconds += totals.added_seconds * instructions / all_instructions;
-      // The shares of callers hold for the whole run only, so each of them goes by its own loops.
       const bool is_own = row == owner || row == code_.rows.rows_of(function).own_row;
-      (is_own ? row_totals.own_work[{&function, loop}] : row_totals.callees_work).add(work.scaled(share));
-      if (is_own) unit_shares_[{&function, loop}][row] += instructions / instructions_by_loop[loop];
+      (is_own ? own_shares_ : callers_shares_)[{&function, loop}][row] +=
+          instructions / instructions_by_loop[loop];
+      if (is_own) own_instructions_[row] += instructions;
     }
   }
-}
-
-Work EstimatedCode::whole_work(const RowTotals& totals, const Extrapolation& whole) const {
-  Work sum = totals.callees_work.scaled(whole.factor);
-  for (const auto& [unit, work] : totals.own_work) {
-    double counted = 0, all = 0;
-    for (size_t i = 0; i < windows_.cycles().size(); ++i) {
-      const auto progress = windows_.cycles()[i].progress.find(unit);
-      if (progress == windows_.cycles()[i].progress.end()) continue;
-      counted += progress->second.counted;
-      all += progress->second.counted * whole.local_factors[i];
-    }
-    sum.add(work.scaled(counted > 0 ? all / counted : whole.factor));
-  }
-  return sum;
 }
 
 void EstimatedCode::add_cycle(size_t index, std::span<const Charge> charges) {
   const Cycle& cycle = windows_.cycles()[index];
   for (const auto& [unit, progress] : cycle.progress) {
-    for (const auto& [row, share] : unit_shares_[unit])
-      totals_of(row).cycles[index].progress.add(progress, share);
+    for (const auto& [row, share] : own_shares_[unit]) {
+      for (const Measure measure : measures)
+        totals_of(row).cycles[measure][index].progress.add(progress[measure], share);
+    }
   }
+  add_callees_progress(index);
+
+  std::map<RowId, RowCycle> times;
   double counted_seconds = 0, marked_seconds = 0;
   for (const auto& [key, seconds] : cycle.seconds) {
     const auto [stack, watch] = key;
-    if (is_counted(watch)) counted_seconds += seconds;
-    if (watch == Watch::marked) marked_seconds += seconds;
-    const auto row = rows_.find(charges[stack].row);
-    if (row == rows_.end()) continue;
-    RowCycle& its = row->second.cycles[index];
+    RowCycle& its = times[charges[stack].row];
     (is_counted(watch)        ? its.counted_seconds
      : watch == Watch::marked ? its.marked_seconds
                               : its.blind_seconds) += seconds;
+    if (is_counted(watch)) counted_seconds += seconds;
+    if (watch == Watch::marked) marked_seconds += seconds;
   }
-  for (auto& [row, totals] : rows_)
-    totals.cycles[index].native_per_counted = counted_seconds > 0 ? marked_seconds / counted_seconds : 0;
+  for (auto& [row, totals] : rows_) {
+    const RowCycle& its = times[row];
+    for (auto& cycles : totals.cycles)
+      cycles[index] = {cycles[index].progress, its.counted_seconds, its.marked_seconds,
+                       its.blind_seconds,      counted_seconds,     marked_seconds};
+  }
+}
+
+// A callee's progress in one cycle goes to the callers that were running then.
+void EstimatedCode::add_callees_progress(size_t index) {
+  std::map<RowId, double> activity;
+  for (const auto& [row, instructions] : own_instructions_) {
+    const UnitProgress& own = rows_.at(row).cycles[in_instructions][index].progress;
+    activity[row] = instructions > 0 ? (own.counted > 0 ? own.counted : own.native) / instructions : 0;
+  }
+  for (const auto& [unit, progress] : windows_.cycles()[index].progress) {
+    double all_shares = 0, active_shares = 0;
+    for (const auto& [row, share] : callers_shares_[unit]) {
+      all_shares += share;
+      active_shares += share * activity[row];
+    }
+    for (const auto& [row, share] : callers_shares_[unit]) {
+      if (activity[row] == 0 || active_shares == 0) continue;
+      for (const Measure measure : measures)
+        totals_of(row).cycles[measure][index].progress.add(
+            progress[measure], all_shares * share * activity[row] / active_shares);
+    }
+  }
 }
 
 EstimatedCode::RowTotals& EstimatedCode::totals_of(RowId row) {
   RowTotals& totals = rows_[row];
-  totals.cycles.resize(windows_.cycles().size());
+  for (auto& cycles : totals.cycles) cycles.resize(windows_.cycles().size());
   return totals;
 }
 

@@ -33,11 +33,9 @@ class EstimatedCode : public RowCounts {
     std::map<CodeAddress, CallSite> sites;
   };
   struct RowTotals {
-    std::map<CodeUnit, Work> own_work;
-    Work callees_work;
-    double instructions = 0;
+    Work work;
     double added_seconds = 0;
-    std::vector<RowCycle> cycles;
+    ByMeasure<std::vector<RowCycle>> cycles;
   };
 
   void note_usage(size_t stack, const Charge& charge, Watch watch, double seconds);
@@ -46,14 +44,17 @@ class EstimatedCode : public RowCounts {
   Shares shares_of(const Function& function, RowId owner);
   void add_work(const Function& function, const FunctionTotals& totals);
   void add_cycle(size_t index, std::span<const Charge> charges);
-  Work whole_work(const RowTotals& totals, const Extrapolation& whole) const;
+  void add_callees_progress(size_t index);
+  std::optional<RowWork> estimate(const RowTotals& totals) const;
   RowTotals& totals_of(RowId row);
 
   TimedCode& code_;
   const WindowLog& windows_;
   double sample_seconds_ = 0;
   std::map<const Function*, Usage> usage_;
-  std::map<CodeUnit, Shares> unit_shares_;
+  std::map<CodeUnit, Shares> own_shares_;
+  std::map<CodeUnit, Shares> callers_shares_;  // over the whole run
+  std::map<RowId, double> own_instructions_;
   std::map<RowId, RowTotals> rows_;
 };
 

@@ -46,12 +46,13 @@ class Extrapolator {
 
  private:
   Extrapolation by_markers_alone() const {
-    std::vector<double> native;
-    double variance = squared(counted_ * 0.1);
+    double native = 0, variance = squared(counted_ * 0.1);
     for (const RowCycle& cycle : cycles_) {
+      const double native_per_counted =
+          cycle.all_counted_seconds > 0 ? cycle.all_marked_seconds / cycle.all_counted_seconds : 0;
       const Reading reading =
-          reading_of(cycle.progress).value_or(Reading{cycle.progress.counted * cycle.native_per_counted, 1});
-      native.push_back(reading.progress);
+          reading_of(cycle.progress).value_or(Reading{cycle.progress.counted * native_per_counted, 1});
+      native += reading.progress;
       variance += squared(reading.progress * reading.wobble);
     }
     return result(native, variance, expected_);
@@ -61,55 +62,54 @@ class Extrapolator {
     find_rates();
     const Slowdown slowdown = find_slowdown();
     const auto [scatter, counted_windows] = scatter_of_rates();
-    std::vector<double> native;
-    double by_time = 0, variance = 0;
+    double by_markers = 0, by_time = 0, variance = 0;
     for (size_t i = 0; i < cycles_.size(); ++i) {
+      // The native window lies between two counted ones, and a phase may have ended anywhere in it.
+      const double later_rate =
+          i + 1 < cycles_.size() && cycles_[i + 1].counted_seconds > 0 ? rates_[i + 1] : rates_[i];
+      const double rate = (rates_[i] + later_rate) / 2 * slowdown.factor;
+      const double change = std::abs(rates_[i] - later_rate) * slowdown.factor;
       const auto reading = plausible_reading(i, slowdown.factor);
-      constexpr double steady_wobble = 0.05;
-      const bool trusts_marker = reading && reading->wobble <= std::max(scatter, steady_wobble);
+      constexpr double steady_wobble = 0.05, most_trusted_wobble = 0.5;
+      const bool trusts_marker =
+          reading && reading->wobble <= std::clamp(scatter, steady_wobble, most_trusted_wobble);
       const double seconds = cycles_[i].blind_seconds + (trusts_marker ? 0 : cycles_[i].marked_seconds);
-      const double timed = seconds * rates_[i] * slowdown.factor;
-      by_time += timed;
-      variance += squared(timed * scatter);
-      native.push_back(timed + (trusts_marker ? reading->progress : 0));
-      if (trusts_marker) variance += squared(reading->progress * reading->wobble) / 2;
+      by_time += seconds * rate;
+      variance += squared(seconds * rate * scatter) + squared(seconds * change) / 12;
+      if (!trusts_marker) continue;
+      by_markers += reading->progress;
+      variance += squared(reading->progress * reading->wobble) / 2;
     }
     // These two errors are the same in every window.
     variance += squared(by_time) *
                 (squared(scatter) / counted_windows + squared(slowdown.deviation / slowdown.factor));
-    return result(native, variance, slowdown);
+    return result(by_markers + by_time, variance, slowdown);
   }
 
-  Extrapolation result(const std::vector<double>& native, double variance, Slowdown slowdown) const {
-    double all = 0, stretch_all = 0, stretch_counted = 0;
-    std::vector<double> local_factors;
-    for (size_t i = 0; i < cycles_.size(); ++i) {
-      all += cycles_[i].progress.counted + native[i];
-      stretch_all += cycles_[i].progress.counted + native[i];
-      stretch_counted += cycles_[i].progress.counted;
-      const bool ends_stretch = i + 1 == cycles_.size() || (!rates_.empty() && rates_[i + 1] != rates_[i]);
-      if (!ends_stretch) continue;
-      local_factors.resize(i + 1, stretch_counted > 0 ? stretch_all / stretch_counted : 1);
-      stretch_all = stretch_counted = 0;
-    }
+  Extrapolation result(double native, double variance, Slowdown slowdown) const {
+    const double all = counted_ + native;
     // A run's first and last moments are known to a sample or two.
     const double edges =
         2 * sample_seconds_ / std::max(counted_seconds_ + native_seconds_, 4 * sample_seconds_);
-    return {all / counted_, deviations_at_95 * std::sqrt(variance / squared(all) + squared(edges)), slowdown,
-            local_factors};
+    return {all / counted_, deviations_at_95 * std::sqrt(variance / squared(all) + squared(edges)), slowdown};
   }
 
-  // The counted rate around each cycle, from stretches just long enough to hold it to a tenth.
+  // The counted rate around each cycle, from stretches just long enough to hold it to a tenth. A row that
+  // has nearly all of the samples needs few, since they then leave nothing to chance.
   void find_rates() {
-    const double least_seconds = 100 * sample_seconds_;
-    double counted = 0, seconds = 0, seconds_left = counted_seconds_;
+    double counted = 0, seconds = 0, all_seconds = 0, seconds_left = counted_seconds_;
     for (size_t i = 0; i < cycles_.size(); ++i) {
       counted += cycles_[i].progress.counted;
       seconds += cycles_[i].counted_seconds;
+      all_seconds += cycles_[i].counted_seconds > 0 || cycles_[i].progress.counted > 0
+                         ? cycles_[i].all_counted_seconds
+                         : 0;
       seconds_left -= cycles_[i].counted_seconds;
+      const double others_share = all_seconds > 0 ? 1 - seconds / all_seconds : 1;
+      const double least_seconds = std::max(10.0, 100 * others_share) * sample_seconds_;
       if (i + 1 < cycles_.size() && (seconds < least_seconds || seconds_left < least_seconds / 2)) continue;
       rates_.resize(i + 1, counted / seconds);
-      counted = seconds = 0;
+      counted = seconds = all_seconds = 0;
     }
   }
 
@@ -122,7 +122,8 @@ class Extrapolator {
     }
     // Very few windows cannot show their own scatter.
     const double windows = squared(counted_) / squares;
-    return {std::sqrt(residuals / squares + squared(0.2 / windows)), windows};
+    constexpr double least_scatter = 0.03;  // from the samples at a window's two ends
+    return {std::sqrt(residuals / squares + squared(0.2 / windows) + squared(least_scatter)), windows};
   }
 
   // A marker may stand for other work in the native window than on either side of it. The time then shows it.
@@ -132,8 +133,22 @@ class Extrapolator {
     const double expected_seconds = reading->progress / rates_[index] / slowdown;
     const auto [less, more] = std::minmax(expected_seconds, cycles_[index].marked_seconds);
     constexpr double most_change = 2.5;
-    return more > most_change * less && more - less > 3 * std::sqrt(more * sample_seconds_) ? std::nullopt
-                                                                                            : reading;
+    if (more <= most_change * less || more - less <= 3 * std::sqrt(more * sample_seconds_)) return reading;
+    // Or the copy is that much slower, by the luck of its addresses. The next window then shows the same.
+    constexpr double most_slowdown = 6, most_difference = 1.5;
+    const double implied = implied_slowdown(index);
+    const auto agrees = [&](size_t other) {
+      return other < cycles_.size() &&
+             std::abs(std::log(implied_slowdown(other) / implied)) < std::log(most_difference);
+    };
+    return std::abs(std::log(implied)) < std::log(most_slowdown) && (agrees(index - 1) || agrees(index + 1))
+               ? reading
+               : std::nullopt;
+  }
+
+  double implied_slowdown(size_t index) const {
+    return reading_of(cycles_[index].progress).value_or(Reading{}).progress /
+           (rates_[index] * cycles_[index].marked_seconds);
   }
 
   // Mantel and Haenszel's ratio of rates, which compares each native window with its own counted one.
@@ -145,7 +160,7 @@ class Extrapolator {
       const double seconds = cycle.counted_seconds + cycle.marked_seconds;
       const auto reading = plausible_reading(i, expected_.factor);
       constexpr double most_wobble = 0.35;
-      if (!reading || reading->wobble > most_wobble || seconds <= 0 || cycle.native_per_counted <= 0)
+      if (!reading || reading->wobble > most_wobble || seconds <= 0 || cycle.all_marked_seconds <= 0)
         continue;
       // By time, so that a fast phase weighs no more than a slow one.
       const double weight = 1 / (seconds * rates_[i]);

@@ -4,7 +4,6 @@
 #include <optional>
 #include <span>
 
-#include <vector>
 #include "profile/rows/window_log.hpp"
 
 namespace rafter::profile {
@@ -15,8 +14,9 @@ struct RowCycle {
   double counted_seconds = 0;
   double marked_seconds = 0;
   double blind_seconds = 0;
-  // Of all rows together: native time over counted time. It serves a row that has too few samples of its own.
-  double native_per_counted = 0;
+  // Of all rows together.
+  double all_counted_seconds = 0;
+  double all_marked_seconds = 0;
 };
 
 // A row's time in its copy over its native time for the same work.
@@ -29,7 +29,6 @@ struct Extrapolation {
   double factor = 1;  // all of its work over the part that was counted
   double error = 0;   // as a share, at 95% confidence
   Slowdown slowdown;
-  std::vector<double> local_factors;  // around each cycle, since a row's mix of work may change as it goes
 };
 
 // `expected` decides where the markers do not. Nothing if the counted windows saw too little of the row.

@@ -68,8 +68,17 @@ void RowMap::note_usage(const std::vector<Frame>& frames, const SampleLog::Stack
     usage.seconds_by_block.resize(frame.function->blocks.size());
     usage.seconds_by_block[frame.function->instructions[frame.instruction].block] += total.seconds;
   }
-  if (frames.front().instruction == no_index || frames.front().is_in_loop()) return;
+  if (frames.front().instruction == no_index) return;
+  if (const auto loop = std::ranges::find_if(frames, &Frame::is_in_loop);
+      loop != frames.end() && is_spinning(*loop, frames.front().function))
+    usage_[loop->function].spinning_loops.insert(loop->function->loop_of(loop->instruction));
   Usage& usage = usage_[frames.front().function];
+  usage.sampled_seconds += total.seconds;
+  if (const Module* interpreter = interpreter_served_by(frames)) {
+    usage.interpreter = interpreter;
+    usage.interpreters_seconds += total.seconds;
+  }
+  if (frames.front().is_in_loop()) return;
   usage.loopless_seconds += total.seconds;
   if (!has_loop && !total.stack->is_complete) usage.callerless_seconds += total.seconds;
 }
@@ -90,8 +99,13 @@ const FunctionToCount& RowMap::rows_of(const Function& function) {
   FunctionToCount& rows = place->second;
   if (!is_new) return rows;
   rows.function = &function;
-  if (language_interpreted_by(*function.module)) {
-    rows.own_row = interpreter_row(*function.module);
+  // An interpreter's calls of malloc are no more the user's business than its own loops.
+  const Usage& usage = usage_[&function];
+  const Module* interpreter = language_interpreted_by(*function.module)                  ? function.module
+                              : usage.interpreters_seconds > 0.5 * usage.sampled_seconds ? usage.interpreter
+                                                                                         : nullptr;
+  if (interpreter) {
+    rows.own_row = interpreter_row(*interpreter);
     rows.owners.assign(function.instructions.size(), rows.own_row);
     return rows;
   }
@@ -101,7 +115,6 @@ const FunctionToCount& RowMap::rows_of(const Function& function) {
   std::vector<RowId> row_of_nest;
   for (const Nest& nest : found.nests) row_of_nest.push_back(add_row({RowKind::loop, &function, nest}));
   // Where the samples cannot tell which loop called the function, its counts must not go to one either.
-  const Usage& usage = usage_[&function];
   const bool stands_alone =
       usage.is_recursive || calls_itself(function) || usage.callerless_seconds > 0.2 * usage.loopless_seconds;
   for (const int nest : found.nest_of) {
@@ -148,6 +161,11 @@ Charge RowMap::charge(size_t stack, const IsCounted& is_counted) {
     return {Charge::Kind::row, generated->second};
   if (is_in_mpi(frames)) return {Charge::Kind::mpi};
   if (is_waiting_in_openmp(frames)) return {Charge::Kind::openmp_wait};
+  if (const auto loop = std::ranges::find_if(frames, &Frame::is_in_loop);
+      loop != frames.end() &&
+      usage_[loop->function].spinning_loops.contains(loop->function->loop_of(loop->instruction))) {
+    return {Charge::Kind::spin_wait};
+  }
   if (const Module* module = sampled.place.module;
       !sampled.function && module && language_interpreted_by(*module))
     return {Charge::Kind::row, interpreter_row(*module)};

@@ -4,6 +4,7 @@
 #include <map>
 #include <vector>
 
+#include <set>
 #include "profile/counting/counting.hpp"
 #include "profile/rows/function_index.hpp"
 #include "profile/rows/nests.hpp"
@@ -27,7 +28,7 @@ struct Row {
 
 // Where the time of one stack goes.
 struct Charge {
-  enum class Kind { row, openmp_wait, mpi, unknown_code } kind = Kind::unknown_code;
+  enum class Kind { row, openmp_wait, spin_wait, mpi, unknown_code } kind = Kind::unknown_code;
   RowId row = no_index;
   size_t frame = 0;  // the one that is in the row; those below it are callees
 };
@@ -54,9 +55,13 @@ class RowMap {
  private:
   struct Usage {
     std::vector<double> seconds_by_block;
-    double seconds = 0;             // in it, or in calls from its loops
-    double loopless_seconds = 0;    // sampled outside its loops
-    double callerless_seconds = 0;  // of those, with no loop in sight on a stack that breaks off
+    double seconds = 0;               // in it, or in calls from its loops
+    double loopless_seconds = 0;      // sampled outside its loops
+    double callerless_seconds = 0;    // of those, with no loop in sight on a stack that breaks off
+    double interpreters_seconds = 0;  // sampled on behalf of this one
+    const Module* interpreter = nullptr;
+    double sampled_seconds = 0;
+    std::set<int> spinning_loops;
     bool is_recursive = false;
   };
 

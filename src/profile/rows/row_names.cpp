@@ -146,14 +146,20 @@ void CallFinder::add_from_deep_stacks(const Row& row, Loop& loop) const {
   std::map<std::vector<std::string>, double> chains;
   double samples = 0;
   for (const auto& [stack, its_samples] : code_.log.deep_stacks()) {
-    const CodeAddress sampled = stack.frames.front();
-    if (sampled.module != row.function->module || !row.function->contains(sampled.address)) continue;
+    // The sample may be in a callee that is charged to the row.
+    constexpr size_t most_callee_frames = 3;
+    const auto own = std::ranges::find_if(stack.frames, [&](CodeAddress frame) {
+      return frame.module == row.function->module && row.function->contains(frame.address);
+    });
+    const std::span frames(own, stack.frames.end());
+    const size_t callees = stack.frames.size() - frames.size();
+    if (frames.empty() || callees > (loop.callees.empty() ? 0 : most_callee_frames)) continue;
     if (std::ranges::any_of(stack.frames, [](CodeAddress frame) { return is_mpi_library(*frame.module); }))
       continue;
     samples += its_samples;
-    if (const auto caller = caller_of(stack.frames, row))
+    if (const auto caller = caller_of(frames, row))
       callers[{caller->function, caller->file, caller->line}] += its_samples;
-    if (is_library(*sampled.module)) chains[chain_of(stack.frames)] += its_samples;
+    if (is_library(*row.function->module)) chains[chain_of(frames)] += its_samples;
   }
   double seen_share = 0;
   for (const Caller& caller : loop.callers)

@@ -24,13 +24,19 @@ struct Tally {
   FootprintEstimate footprint;
 };
 
+OtherKind other_kind_of(Charge::Kind kind) {
+  if (kind == Charge::Kind::mpi) return OtherKind::mpi;
+  if (kind == Charge::Kind::openmp_wait) return OtherKind::openmp_wait;
+  return kind == Charge::Kind::spin_wait ? OtherKind::spin_wait : OtherKind::uncounted;
+}
+
 class RowReport {
  public:
   RowReport(TimedCode& code, RowCounts* counted, Profile& profile)
       : code_(code), counted_(counted), profile_(profile), calls_(code) {}
 
   void write(double unsampled_seconds) {
-    uncounted_seconds_ = unsampled_seconds;
+    other_seconds_[OtherKind::uncounted] = unsampled_seconds;
     tally_stacks();
     if (counted_) take_counts();
     const std::vector<RowId> listed = choose_listed_rows();
@@ -38,10 +44,7 @@ class RowReport {
     for (const RowId row : listed) profile_.loops.push_back(describe(row));
     std::ranges::sort(profile_.loops, std::greater{}, &Loop::seconds);
 
-    for (const auto& [kind, seconds] :
-         {std::pair(OtherKind::mpi, mpi_seconds_), std::pair(OtherKind::openmp_wait, waiting_seconds_),
-          std::pair(OtherKind::uncounted, uncounted_seconds_),
-          std::pair(OtherKind::counting, counting_seconds_)}) {
+    for (const auto& [kind, seconds] : other_seconds_) {
       if (seconds > 0) profile_.other.push_back({kind, seconds});
     }
     if (counted_) write_totals_of_work();
@@ -61,7 +64,7 @@ class RowReport {
       const auto found = work_.find(row);
       if (found != work_.end()) {
         tally.seconds -= found->second.added_seconds;
-        counting_seconds_ += found->second.added_seconds;
+        other_seconds_[OtherKind::counting] += found->second.added_seconds;
       } else if (counted_->is_estimate() && !tally.why_not_counted) {
         tally.why_not_counted = not_counted_because + counted_->why_no_work();
       }
@@ -76,9 +79,13 @@ class RowReport {
     }
     if (minor.instructions != 0 || minor_seconds_ > 0)
       profile_.other.push_back({OtherKind::minor, minor_seconds_, minor});
+    if (total.instructions == 0 && counted_->is_estimate()) {
+      profile_.total.no_counts_reason = "none of its code could be counted while it ran";
+      return;
+    }
     profile_.total.work = total;
 
-    double covered_seconds = minor_seconds_, missed_seconds = uncounted_seconds_;
+    double covered_seconds = minor_seconds_, missed_seconds = other_seconds_[OtherKind::uncounted];
     for (const Loop& loop : profile_.loops)
       (loop.work ? covered_seconds : missed_seconds) += loop.thread_seconds;
     for (const auto& [row, tally] : tallies_) {
@@ -109,9 +116,7 @@ class RowReport {
       const SampleLog::StackTotal& total = code_.log.stacks()[stack];
       const Charge& charge = charges_.emplace_back(code_.rows.charge(stack, is_counted));
       if (charge.kind != Charge::Kind::row) {
-        (charge.kind == Charge::Kind::mpi           ? mpi_seconds_
-         : charge.kind == Charge::Kind::openmp_wait ? waiting_seconds_
-                                                    : uncounted_seconds_) += total.seconds;
+        other_seconds_[other_kind_of(charge.kind)] += total.seconds;
         continue;
       }
       Tally& tally = tallies_[charge.row];
@@ -143,7 +148,7 @@ class RowReport {
       const bool is_notable =
           last.seconds >= least_listed_share * code_.log.seconds() && last.samples >= fewest_samples;
       if (is_notable && rows.size() <= most_listed_rows) break;
-      (last.why_not_counted ? uncounted_seconds_ : minor_seconds_) += last.seconds;
+      (last.why_not_counted ? other_seconds_[OtherKind::uncounted] : minor_seconds_) += last.seconds;
       tallies_.erase(rows.back());
       rows.pop_back();
     }
@@ -208,10 +213,7 @@ class RowReport {
   std::map<RowId, RowWork> work_;
   std::vector<Charge> charges_;  // for each stack
   std::map<RowId, Tally> tallies_;
-  double waiting_seconds_ = 0;
-  double mpi_seconds_ = 0;
-  double counting_seconds_ = 0;
-  double uncounted_seconds_ = 0;
+  std::map<OtherKind, double> other_seconds_;
   double minor_seconds_ = 0;
 };
 

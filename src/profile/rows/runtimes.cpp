@@ -89,6 +89,32 @@ std::optional<std::string_view> language_interpreted_by(const Module& module) {
   return found == interpreters.end() || is_namesake ? std::nullopt : std::optional(found->language);
 }
 
+const Module* interpreter_served_by(std::span<const Frame> frames) {
+  const auto caller = std::ranges::find_if(frames, [](const Frame& frame) {
+    return !frame.place.module || !(is_c_library(*frame.place.module) ||
+                                    starts_with_any(file_name(*frame.place.module),
+                                                    {"libstdc++", "libc++", "libgcc_s", "ld-linux"}));
+  });
+  const Module* module = caller == frames.begin() || caller == frames.end() ? nullptr : caller->place.module;
+  return module && language_interpreted_by(*module) ? module : nullptr;
+}
+
+bool is_spinning(const Frame& frame, const Function* callee) {
+  if (!frame.is_in_loop()) return false;
+  const Function& function = *frame.function;
+  const MachineLoop& loop = function.loops[function.loop_of(frame.instruction)];
+  constexpr int most_instructions = 40;
+  int instructions = 0;
+  bool waits = callee && callee->name.ends_with("sched_yield");
+  for (const int block : loop.blocks) {
+    for (const Instruction& instruction : function.instructions_of(block)) {
+      if (instruction.flops != 0 || ++instructions > most_instructions) return false;
+      waits |= (instruction.traits & trait::spins) != 0;
+    }
+  }
+  return waits;
+}
+
 bool can_count(const Function& function) {
   return !function.uncountable && !is_openmp_runtime(function) && !is_mpi_library(function) &&
          function.name != loader_hook_symbol;

@@ -22,6 +22,12 @@ bool is_in_mpi(std::span<const Frame> frames);
 // The language whose interpreter the module is, or is the heart of.
 std::optional<std::string_view> language_interpreted_by(const Module& module);
 
+// The interpreter on whose behalf the C or C++ library runs here, if any.
+const Module* interpreter_served_by(std::span<const Frame> frames);
+
+// Whether the frame is in a loop that only waits: by `pause`, or by giving the CPU away through `callee`.
+bool is_spinning(const Frame& frame, const Function* callee);
+
 // False for the runtimes whose time has a row of its own, and for code that cannot be copied.
 bool can_count(const Function& function);
 

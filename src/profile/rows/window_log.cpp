@@ -11,7 +11,9 @@ void UnitProgress::add(const UnitProgress& other, double share) {
 }
 
 void Cycle::add(const Cycle& other) {
-  for (const auto& [unit, its_progress] : other.progress) progress[unit].add(its_progress);
+  for (const auto& [unit, its_progress] : other.progress) {
+    for (const Measure measure : measures) progress[unit][measure].add(its_progress[measure]);
+  }
   for (const auto& [key, its_seconds] : other.seconds) seconds[key] += its_seconds;
   pairs += other.pairs;
 }
@@ -27,7 +29,7 @@ void WindowLog::add(Cycle cycle) {
   if (!cycles_.empty() && cycles_.back().pairs < pairs_per_cycle_) return cycles_.back().add(cycle);
   cycles_.push_back(std::move(cycle));
 
-  constexpr size_t most_cycles = 512, most_entries = 300'000;
+  constexpr size_t most_cycles = 512, most_entries = 250'000;
   size_t entries = 0;
   for (const Cycle& kept : cycles_) entries += kept.progress.size() + kept.seconds.size();
   if (cycles_.size() <= most_cycles && entries <= most_entries) return;

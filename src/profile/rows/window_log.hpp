@@ -6,6 +6,7 @@
 #include <string>
 #include <vector>
 
+#include <array>
 #include "profile/binary/function.hpp"
 #include "schema/work.hpp"
 
@@ -29,7 +30,13 @@ enum class Watch : uint8_t {
   callee_alone,   // as `blind`, but the callee itself was counted
 };
 
-// Progress is in instructions, with a `rep` instruction's repetitions among them.
+// Progress is followed in two measures, since a loop may do more arithmetic in one phase than in another.
+// A `rep` instruction's repetitions are among the instructions.
+enum Measure : size_t { in_instructions, in_flops };
+inline constexpr std::array measures{in_instructions, in_flops};
+template <class Value>
+using ByMeasure = std::array<Value, measures.size()>;
+
 struct UnitProgress {
   double counted = 0;
   double markers = 0;      // that were read in the native window
@@ -42,7 +49,7 @@ struct UnitProgress {
 
 // A counted window and the native one after it, or several such pairs.
 struct Cycle {
-  std::map<CodeUnit, UnitProgress> progress;
+  std::map<CodeUnit, ByMeasure<UnitProgress>> progress;
   std::map<std::pair<uint32_t, Watch>, double> seconds;  // by the index of the stack
   int pairs = 1;
 

@@ -6,11 +6,11 @@ namespace rafter::profile {
 
 namespace {
 
-double progress_of(CodeUnit unit, const WindowRuns& runs) {
+ByMeasure<double> progress_of(CodeUnit unit, const WindowRuns& runs) {
   const auto function = runs.find(unit.function);
-  if (function == runs.end()) return 0;
+  if (function == runs.end()) return {};
   const auto progress = function->second.progress_by_loop.find(unit.loop);
-  return progress == function->second.progress_by_loop.end() ? 0 : progress->second;
+  return progress == function->second.progress_by_loop.end() ? ByMeasure<double>{} : progress->second;
 }
 
 double runs_of(const Marker& marker, const WindowRuns& runs) {
@@ -66,7 +66,7 @@ void Ledger::note_sightings(const WindowRuns& runs) {
   for (auto& [unit, marked] : marked_) {
     const Sighting sighting{progress_of(unit, runs), runs_of(marked.marker, runs)};
     if (sighting.runs > 0) marked.earlier = std::exchange(marked.latest, sighting);
-    marked.windows_unseen = sighting.progress > 0 ? 0 : marked.windows_unseen + 1;
+    marked.windows_unseen = sighting.progress[in_instructions] > 0 ? 0 : marked.windows_unseen + 1;
   }
 }
 
@@ -80,7 +80,9 @@ void Ledger::renew_markers(const WindowRuns& runs) {
     if (marked.windows_unseen > 0)
       return marked.windows_unseen > most_windows_unseen ||
              detours_.refusals().contains(marked.marker.function);
-    return !chosen.contains(unit) || chosen.at(unit).place() != marked.marker.place();
+    if (chosen.contains(unit)) return chosen.at(unit).place() != marked.marker.place();
+    // A unit that got no sample this time keeps its marker, or its markers would follow the samples' luck.
+    return times_.inclusive_seconds.contains(unit) || detours_.refusals().contains(marked.marker.function);
   });
   for (const auto& [unit, marker] : chosen) {
     marked_.try_emplace(unit, marker, Sighting{progress_of(unit, runs), runs_of(marker, runs)})
@@ -91,8 +93,10 @@ void Ledger::renew_markers(const WindowRuns& runs) {
 void Ledger::add_to_totals(const WindowRuns& runs) {
   for (const auto& [function, its_runs] : runs) {
     log_.totals[function].add(its_runs.totals);
-    for (const auto& [loop, progress] : its_runs.progress_by_loop)
-      current_.cycle.progress[{function, loop}].counted += progress;
+    for (const auto& [loop, progress] : its_runs.progress_by_loop) {
+      for (const Measure measure : measures)
+        current_.cycle.progress[{function, loop}][measure].counted += progress[measure];
+    }
   }
 }
 
@@ -110,6 +114,8 @@ void Ledger::end_native_window() {
     if (block_runs) current_.native_runs[place] = *block_runs;
     if (!block_runs && reader.has_had_its_chance()) chooser_.give_up_induction(place.first, place.second);
   }
+  const auto unmarked = std::exchange(unread_.unmarked, {});
+  std::erase_if(current_.native_runs, [&](const auto& item) { return unmarked.contains(item.first.first); });
   times_ = {};
   settle();
   previous_ = std::exchange(current_, {});
@@ -124,23 +130,30 @@ void Ledger::settle() {
   for (const auto& [unit, marked] : marked_) {
     const auto native_runs = previous_->native_runs.find(marked.marker.place());
     if (native_runs == previous_->native_runs.end()) continue;
-    const auto& [marker, latest, earlier, windows_unseen] = marked;
-    const double runs = latest.runs + earlier.runs, per_run = (latest.progress + earlier.progress) / runs;
-    if (per_run == 0) continue;
-    constexpr double one_sided_wobble = 0.1;
-    const double wobble =
-        earlier.runs == 0
-            ? one_sided_wobble + 1 / runs
-            : std::abs(latest.progress / latest.runs - earlier.progress / earlier.runs) / per_run;
-    // Where the windows cut runs in two, dividing by the few whole ones gives too much on average.
-    const double excess = std::min(wobble * runs, 1.0) / (3 * runs * runs);
-    UnitProgress& progress = previous_->cycle.progress[unit];
-    progress.markers = 1;
-    progress.with_marker = progress.counted;
-    progress.native = native_runs->second * per_run / (1 + excess);
-    progress.doubt = progress.native * std::min(wobble, 1.0);
+    if (marked.latest.progress[in_instructions] + marked.earlier.progress[in_instructions] == 0) continue;
+    for (const Measure measure : measures)
+      settle(marked, measure, native_runs->second, previous_->cycle.progress[unit][measure]);
   }
   log_.add(std::exchange(previous_, std::nullopt)->cycle);
+}
+
+void Ledger::settle(const MarkedUnit& marked, Measure measure, double native_runs, UnitProgress& progress) {
+  const auto& [marker, latest, earlier, windows_unseen] = marked;
+  const double runs = latest.runs + earlier.runs,
+               per_run = (latest.progress[measure] + earlier.progress[measure]) / runs;
+  progress.markers = 1;
+  progress.with_marker = progress.counted;
+  if (per_run == 0) return;
+  constexpr double one_sided_wobble = 0.1;
+  const double wobble =
+      earlier.runs == 0
+          ? one_sided_wobble + 1 / runs
+          : std::abs(latest.progress[measure] / latest.runs - earlier.progress[measure] / earlier.runs) /
+                per_run;
+  // Where the windows cut runs in two, dividing by the few whole ones gives too much on average.
+  const double excess = std::min(wobble * runs, 1.0) / (3 * runs * runs);
+  progress.native = native_runs * per_run / (1 + excess);
+  progress.doubt = progress.native * std::min(wobble, 2.0);
 }
 
 }  // namespace rafter::profile

@@ -32,8 +32,8 @@ class Ledger {
   using Place = std::pair<const Function*, int>;
 
   struct Sighting {
-    double progress = 0;  // of the unit
-    double runs = 0;      // of its marker
+    ByMeasure<double> progress{};  // of the unit
+    double runs = 0;               // of its marker
   };
   // It outlasts the windows in which its unit does not run, as one phase of a time step may not.
   struct MarkedUnit {
@@ -50,6 +50,7 @@ class Ledger {
 
   void note_sightings(const WindowRuns& runs);
   void settle();
+  static void settle(const MarkedUnit& marked, Measure measure, double native_runs, UnitProgress& progress);
   void add_to_totals(const WindowRuns& runs);
   void renew_markers(const WindowRuns& runs);
 

@@ -36,6 +36,9 @@ std::map<CodeUnit, Marker> MarkerChooser::choose(const WindowRuns& runs, const W
   times_ = &times;
   sample_seconds_ = sample_seconds;
   chosen_.clear();
+  for (const auto& [callee, callers] : times.callers)
+    main_callers_[callee] =
+        std::ranges::max_element(callers, {}, [](const auto& caller) { return caller.second; })->first;
   std::map<CodeUnit, Marker> markers;
   for (const auto& [function, its_runs] : runs) {
     for (const auto& [loop, progress] : its_runs.progress_by_loop) {
@@ -80,10 +83,8 @@ std::optional<Marker> MarkerChooser::own_marker(CodeUnit level, double least_sec
 }
 
 std::optional<Marker> MarkerChooser::callers_marker(const Function* function) {
-  const auto callers = times_->callers.find(function);
-  if (callers == times_->callers.end()) return std::nullopt;
-  return marker_of(
-      std::ranges::max_element(callers->second, {}, [](const auto& caller) { return caller.second; })->first);
+  const auto caller = main_callers_.find(function);
+  return caller == main_callers_.end() ? std::nullopt : marker_of(caller->second);
 }
 
 // In the level's own block that ran most nearly `runs` times.

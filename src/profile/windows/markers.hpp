@@ -51,6 +51,8 @@ class MarkerChooser {
   const DetourSet& detours_;
   std::map<CodeUnit, std::vector<x86::Induction>> inductions_;
 
+  std::map<const Function*, CodeUnit> main_callers_;  // as last seen
+
   // Of the choice in hand.
   const WindowRuns* runs_ = nullptr;
   const WindowTimes* times_ = nullptr;

@@ -39,7 +39,8 @@ void SwitchedProcess::remove_thread(pid_t thread) {
 
 std::optional<std::string> SwitchedProcess::why_unsafe(pid_t thread) const {
   if (!x86::runs_64_bit_code(thread)) return "it is a 32-bit program";
-  if (foothold_.has_lost_counters(thread)) return "it uses the gs register, which holds the counters";
+  if (foothold_.has_lost_counters(thread))
+    return "it uses the gs register, which holds the counters, or a killed Rafter left it so";
   return std::nullopt;
 }
 
@@ -89,22 +90,28 @@ void SwitchedProcess::put_in_for_native_window(std::span<const x86::Detour* cons
   if (!held.allow_changes()) return;
   state_ = State::probing;
   for (const x86::Detour* detour : detours) {
-    if (counted_.contains(detour->function)) put_in(*detour, held);
+    if (counted_.contains(detour->function) && !put_in(*detour, held))
+      ledger_.unread().unmarked.insert(detour->function);
   }
 }
 
-void SwitchedProcess::put_in(const x86::Detour& detour, HeldThreads& held) {
+bool SwitchedProcess::put_in(const x86::Detour& detour, HeldThreads& held) {
+  bool is_in = false;
   const auto [first, last] = biases_.equal_range(detour.function->module);
   for (const auto& [module, bias] : std::ranges::subrange(first, last)) {
     const auto address = placed_.place(detour, bias, held.memory(), foothold_, held.caller());
     if (const auto* reason = std::get_if<std::string>(&address)) {
       if (foothold_.is_refused()) fail(threads_.begin()->first, *reason);
       ledger_.log().failures[detour.function] = *reason;
-    } else if (put_in(placed_.at(std::get<uint64_t>(address)), held) && !detour.is_probe) {
-      counted_.insert(detour.function);
-      copied_.insert(detour.function);
+    } else {
+      is_in |= put_in(placed_.at(std::get<uint64_t>(address)), held);
     }
   }
+  if (is_in && !detour.is_probe) {
+    counted_.insert(detour.function);
+    copied_.insert(detour.function);
+  }
+  return is_in;
 }
 
 bool SwitchedProcess::put_in(const PlacedDetour& placed, HeldThreads& held) {
@@ -116,7 +123,8 @@ bool SwitchedProcess::put_in(const PlacedDetour& placed, HeldThreads& held) {
       return true;
     // A thread that had to be left in a probe is about to jump into the middle of the function.
     const PlacedDetour* holder = placed_.holding(resumption.pc);
-    return holder && holder->detour->is_probe && holder->detour->function == detour.function;
+    return !detour.is_probe && holder && holder->detour->is_probe &&
+           holder->detour->function == detour.function;
   };
   if (std::ranges::any_of(held.resumptions(), is_in_the_way)) return false;
   if (!placed.is_original_in(held.memory())) {
@@ -156,6 +164,7 @@ void SwitchedProcess::take_out(const PlacedDetour& placed, HeldThreads& held) {
   copied_.erase(placed.detour->function);
   if (!placed.is_patched_in(held.memory())) {
     needs_modules_ = has_stray_patches_ = true;
+    if (state_ == State::probing) ledger_.unread().unmarked.insert(placed.detour->function);
     return;
   }
   for (HeldThreads::Resumption& resumption : held.resumptions()) {
@@ -268,6 +277,15 @@ Watch SwitchedProcess::note_sample(uint64_t pc, std::span<const Frame> frames) {
   }
   const PlacedDetour* placed = placed_.holding(pc);
   const bool is_in_copy = placed && !placed->detour->is_probe;
+  // Its library has been closed and opened again, without the patches.
+  if (const Function* function = frames.front().function;
+      !placed && copied_.contains(function) && frames.front().instruction != no_index) {
+    const x86::Detour& detour = detours_.copies()[detours_.index_of(function)].detour;
+    if (detour.is_trap_at(frames.front().place.address)) {
+      copied_.erase(function);
+      counted_.erase(function);
+    }
+  }
   const auto is_copied = [&](const Frame& frame) {
     return copied_.contains(frame.function) || (is_in_copy && &frame == &frames.front());
   };

@@ -56,7 +56,7 @@ class SwitchedProcess {
   bool prepare(const HeldThreads& held);
   std::optional<std::string> why_unsafe(pid_t thread) const;
   void fail(pid_t thread, const std::string& reason);
-  void put_in(const x86::Detour& detour, HeldThreads& held);
+  bool put_in(const x86::Detour& detour, HeldThreads& held);
   bool put_in(const PlacedDetour& placed, HeldThreads& held);
   void take_out(const PlacedDetour& placed, HeldThreads& held);
   bool move_to_original(HeldThreads& held, bool is_last_time);

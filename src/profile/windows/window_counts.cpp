@@ -32,7 +32,10 @@ FunctionRuns read_runs(const x86::FunctionCopy& plan, const CounterPlan::Counts&
     const int block = plan.graph.nodes[node].block;
     const auto times = static_cast<double>(solved.nodes[node]);
     totals.block_runs[block] += solved.nodes[node];
-    runs.progress_by_loop[function.blocks[block].loop] += times * function.blocks[block].size();
+    ByMeasure<double>& progress = runs.progress_by_loop[function.blocks[block].loop];
+    progress[in_instructions] += times * function.blocks[block].size();
+    for (const Instruction& instruction : function.instructions_of(block))
+      progress[in_flops] += times * instruction.flops;
     const Flow flow = function.last_of(block).flow;
     if (flow == Flow::call || flow == Flow::indirect_jump) calls += times;
     instructions += times * function.blocks[block].size();
@@ -46,7 +49,7 @@ FunctionRuns read_runs(const x86::FunctionCopy& plan, const CounterPlan::Counts&
     totals.varying_work[instruction].add(per_unit, units);
     increments += static_cast<double>(totals.block_runs[function.instructions[instruction].block]);
     constexpr double bytes_per_instruction = 32;
-    runs.progress_by_loop[function.loop_of(instruction)] +=
+    runs.progress_by_loop[function.loop_of(instruction)][in_instructions] +=
         static_cast<double>(units * per_unit.core_bytes()) / bytes_per_instruction;
   }
   // One without loops goes with the loop that calls it.

@@ -14,14 +14,17 @@ struct UnreadCounts {
   // Threads that Rafter moved out of a copy in mid-path count 1, and those that it moved in -1.
   std::map<const Function*, std::vector<CounterPlan::Departures>> moves;
 
+  // Those whose probe or copy was missing for a part of the native window.
+  std::set<const Function*> unmarked;
+
   void note_move(const x86::Detour& detour, const x86::FunctionCopy::Origin& origin, int count);
 };
 
 // What one function did in one counted window.
 struct FunctionRuns {
   FunctionTotals totals;
-  std::vector<uint64_t> loop_exits;        // for each loop
-  std::map<int, double> progress_by_loop;  // no_index: outside them
+  std::vector<uint64_t> loop_exits;                   // for each loop
+  std::map<int, ByMeasure<double>> progress_by_loop;  // no_index: outside them
   // Its copy runs as the original does: it has few counters and calls, and spends little in unrolled loops.
   bool is_undisturbed = false;
 };

@@ -65,6 +65,13 @@ std::optional<uint32_t> Detour::way_in(uint64_t address) const {
   return found != ways_in.end() && found->first == address ? std::optional(found->second) : std::nullopt;
 }
 
+bool Detour::is_trap_at(uint64_t address) const {
+  return std::ranges::any_of(patches, [&](const Patch& patch) {
+    return address - patch.address < patch.bytes.size() &&
+           patch.bytes[address - patch.address] == trap_opcode;
+  });
+}
+
 std::optional<Detour::Linked> Detour::link(uint64_t code_address) const {
   Linked linked{code.bytes, patches};
   bool fits = true;

@@ -33,6 +33,8 @@ struct Detour {
   }
   std::optional<uint32_t> way_in(uint64_t address) const;
 
+  bool is_trap_at(uint64_t address) const;
+
   struct Linked {
     std::vector<uint8_t> code;
     std::vector<Patch> patches;

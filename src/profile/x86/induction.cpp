@@ -22,6 +22,20 @@ std::optional<Variable> variable_of(const ZydisDecodedOperand& operand) {
   return std::nullopt;
 }
 
+// A compiler that sees the callee keeps variables in the registers that it leaves alone.
+bool may_change(Module& module, const Decoded& call, ZydisRegister name) {
+  constexpr uint64_t most_bytes = 4096;
+  const auto callee = call.direct_target() ? module.extent_at(*call.direct_target()) : std::nullopt;
+  if (!callee || callee->range.size() > most_bytes) return true;
+  bool changes = false;
+  sweep(module.image(), callee->range, [&](const Decoded& decoded) {
+    const bool leaves = decoded.flow() == Flow::call || decoded.flow() == Flow::indirect_jump ||
+                        (decoded.direct_target() && !callee->range.contains(*decoded.direct_target()));
+    changes |= leaves || decoded.writes(name);
+  });
+  return changes;
+}
+
 std::map<Variable, int> count_writes(const Function& function, const MachineLoop& loop) {
   std::map<Variable, int> writes;
   for (const int block : loop.blocks) {
@@ -29,7 +43,8 @@ std::map<Variable, int> count_writes(const Function& function, const MachineLoop
       const Decoded decoded = decode(function, i);
       if (decoded.flow() == Flow::call) {
         // Any other register that is read after a call has been kept by it.
-        for (const ZydisRegister result : {ZYDIS_REGISTER_RAX, ZYDIS_REGISTER_RDX}) ++writes[{result, {}}];
+        for (const ZydisRegister result : {ZYDIS_REGISTER_RAX, ZYDIS_REGISTER_RDX})
+          writes[{result, {}}] += may_change(*function.module, decoded, result);
         continue;
       }
       for (const ZydisDecodedOperand& operand : decoded.operands()) {

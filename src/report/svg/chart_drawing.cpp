@@ -171,7 +171,7 @@ class ChartDrawer {
     };
     std::string label = std::to_string(point.row);
     if (std::ranges::count_if(chart_.points, is_near) <= 3)
-      label += " " + report::function_label(point.loop->place.function, 28);
+      label.append(" ").append(report::function_label(point.loop->place.function, 28));
     if (point.beyond_axis) label += " \u2192";
     const double radius = radius_of(point);
     if (const auto box = layout_.place_near(centre, radius, Font{}.width_of(label), label_height))

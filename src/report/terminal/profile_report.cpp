@@ -54,8 +54,7 @@ std::string diagnoses(const Profile& profile, const Style& style) {
     constexpr double least_marked_share = 0.02;
     if (time_share(loop.thread_seconds, profile.total) < (marked ? least_marked_share : least_share))
       continue;
-    text += style.paragraph(fmt::format("{} {}.", report::function_label(loop.place.function, 40),
-                                        report::diagnosis(loop, profile)),
+    text += style.paragraph(fmt::format("{} {}.", report::loop_label(loop), report::diagnosis(loop, profile)),
                             Tone::plain, fmt::format("[{}] ", row));
   }
   const auto is_uncertain = [](const Loop& loop) { return loop.placement && !loop.placement->certain; };

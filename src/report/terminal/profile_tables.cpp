@@ -96,7 +96,7 @@ std::string list_first(const std::vector<Item>& items, Describe describe) {
 
 // Callers and callees, for the rows that are long enough to be worth tracing back.
 std::string calls_of(const Loop& loop, const Totals& total) {
-  constexpr double least_share = 0.05;
+  const double least_share = loop.call_chain.empty() ? 0.05 : 0.02;
   if (time_share(loop.thread_seconds, total) < least_share) return "";
   std::vector<std::string> parts;
   // Where the nearest caller has no source, the way into the library says more.
@@ -109,8 +109,9 @@ std::string calls_of(const Loop& loop, const Totals& total) {
     parts.push_back(fmt::format("called from {}", fmt::join(chain, ", from ")));
   } else if (!loop.callers.empty()) {
     parts.push_back("called from " + list_first(loop.callers, [&](const Caller& caller) {
-                      return report::place_label(caller.place) +
-                             (loop.callers.size() > 1 ? " " + format_share(caller.share) : "");
+                      const std::string place = report::place_label(caller.place);
+                      return loop.callers.size() > 1 ? fmt::format("{} {}", place, format_share(caller.share))
+                                                     : place;
                     }));
   }
   if (!loop.callees.empty()) {

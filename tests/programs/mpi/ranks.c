@@ -2,6 +2,7 @@
 //   imbalance   rank r does r + 1 times the work
 //   segv        rank 1 dies between the two rounds, of SIGSEGV
 //   abort       it calls MPI_Abort there
+//   exit        it ends there with status 0, as a Fortran STOP does
 //   hang FILE   it writes the id of its parent process to FILE there, and never goes on
 #include <mpi.h>
 #include <signal.h>
@@ -17,6 +18,7 @@ SEPARATE static double sweep(double sum, long count) { return add_chain(sum, cou
 static void misbehave(void) {
   if (has_option("segv")) raise(SIGSEGV);
   if (has_option("abort")) MPI_Abort(MPI_COMM_WORLD, 7);
+  if (has_option("exit")) exit(0);
   if (has_option("hang")) {
     FILE* file = fopen(options[1], "w");
     require(file && fprintf(file, "%d\n", getppid()) > 0 && fclose(file) == 0, options[1]);

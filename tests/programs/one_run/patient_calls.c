@@ -7,6 +7,8 @@
 #include <stdatomic.h>
 #include <string.h>
 #include <sys/epoll.h>
+#include <sys/mman.h>
+#include <sys/sendfile.h>
 #include <sys/socket.h>
 #include <sys/uio.h>
 #include <unistd.h>
@@ -37,7 +39,11 @@ static void* wait_for_signals(void* unused) {
 
 static void* send_messages(void* unused) {
   const struct iovec halves[] = {{message, 1000}, {message + 1000, message_bytes - 1000}};
+  const int file = memfd_create("message", 0);
+  require(write(file, message, message_bytes) == message_bytes, "memfd");
   while (!is_done) {
+    off_t offset = 0;
+    require(sendfile(ends[0], file, &offset, message_bytes) == message_bytes, "sendfile");
     require(write(ends[0], message, message_bytes) == message_bytes, "write");
     require(writev(ends[0], halves, 2) == message_bytes, "writev");
   }
