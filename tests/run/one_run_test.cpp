@@ -43,7 +43,7 @@ TEST(OneRun, CountsACalleeThatTakesNoTime) {
 }
 
 TEST(OneRun, FollowsALoopWhoseArithmeticChangesWithItsPhase) {
-  constexpr uint64_t iterations = 60'000'000;
+  constexpr uint64_t iterations = 200'000'000;
   expect_total(Trial().estimate(program("stiff_phases", iterations)), 2 * (2 + 22 / 2) * iterations);
 }
 
