@@ -10,7 +10,7 @@
 namespace rafter::bench {
 namespace {
 
-constexpr int real_rounds = 5;
+constexpr int real_rounds = 3;
 
 struct RealProgram {
   std::string name;
@@ -137,10 +137,10 @@ class RealTrial {
     record({program_.name + ": FLOPs", 1, peer, "FLOP", measured, Goal::none()});
   }
 
-  // Of the whole, and of the worst row with a tenth of the time. Integer code goes by its instructions.
+  // Of the whole, and of the worst row with a tenth of the time. Code without arithmetic goes by its bytes.
   void record_counts(const std::vector<Profile>& profiles, const Profile& exact, const Record& record) const {
     const auto count_of = [](const Work& work, const Work& truth) {
-      return static_cast<double>(truth.flops() > truth.instructions / 100 ? work.flops() : work.instructions);
+      return static_cast<double>(truth.flops() > truth.instructions / 100 ? work.flops() : work.core_bytes());
     };
     std::vector<double> totals, rows;
     for (const Profile& profile : profiles) {

@@ -49,7 +49,7 @@ void WindowSchedule::begin(double now, double switch_seconds) {
 
 // Short, so that a run of a second has several; longer once there have been many.
 double WindowSchedule::counted_seconds() const {
-  constexpr double cycle_seconds = 0.05, least_samples = 10, settled_seconds = 10, most_growth = 4;
+  constexpr double cycle_seconds = 0.05, least_samples = 10, settled_seconds = 3, most_growth = 4;
   const double growth = std::clamp((begun_seconds_ - first_seconds_) / settled_seconds, 1.0, most_growth);
   return std::max({cycle_seconds * growth * counted_share_, least_samples * sample_seconds_,
                    2 * switch_seconds_ / switching_budget * counted_share_});
