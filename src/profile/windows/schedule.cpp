@@ -30,7 +30,7 @@ void WindowSchedule::begin_counted_window(double now, double switch_seconds) {
 void WindowSchedule::begin_native_window(double now, double switch_seconds, double added_share) {
   is_counting_ = false;
   constexpr double step = 0.25;
-  constexpr double least_share = 0.12, most_share = 0.5;
+  constexpr double least_share = 0.07, most_share = 0.5;
   counted_share_ =
       std::lerp(counted_share_,
                 std::clamp(counting_budget / std::max(added_share, 1e-3), least_share, most_share), step);
