@@ -1,4 +1,4 @@
-// Forks and starts threads all the time, in the middle of hot code. An iteration does 300000 FLOPs.
+// Forks and starts threads all the time, in the middle of hot code.
 #include <pthread.h>
 #include <sys/wait.h>
 #include <unistd.h>
@@ -15,6 +15,8 @@ static void* work_on(void* sum) {
 double kernel(long iterations) {
   double sum = 0;
   for (long i = 0; i < iterations; ++i) {
+    // Tasks this brief may get no sample at all, and the code is to be patched.
+    for (int extra = 0; i % 10 == 0 && extra < 50; ++extra) sum = work(sum);
     const pid_t child = fork();
     if (child == 0) _exit(work(1) > 10000 ? 7 : 1);
     pthread_t thread;
