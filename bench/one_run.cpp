@@ -114,6 +114,7 @@ void compare_one_run(const Record& record) {
                                                          {{"branchy"}, 4000},
                                                          {{"calls"}, 2800},
                                                          {{"one_long_loop"}, 2200},
+                                                         {{"triangular"}, 11000},
                                                          {{"triad", "small_dot", "triangular"}, 3000}}) {
     compare_loops(loops, record);
   }

@@ -140,7 +140,7 @@ class RealTrial {
   // Of the whole, and of the worst row with a tenth of the time. Code without arithmetic goes by its bytes.
   void record_counts(const std::vector<Profile>& profiles, const Profile& exact, const Record& record) const {
     const auto count_of = [](const Work& work, const Work& truth) {
-      return static_cast<double>(truth.flops() > truth.instructions / 100 ? work.flops() : work.core_bytes());
+      return static_cast<double>(truth.is_numerical() ? work.flops() : work.core_bytes());
     };
     std::vector<double> totals, rows;
     for (const Profile& profile : profiles) {

@@ -20,11 +20,13 @@ class UserError : public std::runtime_error {
  public:
   // Shown as one line, "rafter: CAUSE; REMEDY".
   UserError(const std::string& cause, const std::string& remedy, int status = exit_status::bad_input)
-      : std::runtime_error(cause + "; " + remedy), status_(status) {}
+      : std::runtime_error(cause + "; " + remedy), cause_size_(cause.size()), status_(status) {}
 
+  std::string cause() const { return {what(), cause_size_}; }
   int status() const { return status_; }
 
  private:
+  size_t cause_size_;
   int status_;
 };
 

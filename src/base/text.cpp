@@ -135,4 +135,9 @@ std::string join_words(const std::vector<std::string>& words, std::string_view c
   return joined;
 }
 
+std::string capitalised(std::string text) {
+  if (!text.empty()) text.front() = static_cast<char>(std::toupper(static_cast<unsigned char>(text.front())));
+  return text;
+}
+
 }  // namespace rafter

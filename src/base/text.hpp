@@ -26,6 +26,8 @@ std::vector<std::string> wrap(std::string_view text, int columns);
 // A module's file name, less the platform tag that fills most of a Python extension's.
 std::string module_name(std::string_view path);
 
+std::string capitalised(std::string text);
+
 // "a", "a or b", "a, b or c".
 std::string join_words(const std::vector<std::string>& words, std::string_view conjunction);
 

@@ -31,8 +31,7 @@ bool is_instruction_heavy(const Loop& loop, const Machine& machine) {
   constexpr double least_integer_waiting_cpi = 1.5;
   return bytes_per_instruction < vector_bytes_per_instruction &&
          cycles_per_instruction(loop, machine).value_or(1) <
-             (loop.work->flops() < loop.work->instructions / 100 ? least_integer_waiting_cpi
-                                                                 : least_waiting_cpi);
+             (loop.work->is_numerical() ? least_waiting_cpi : least_integer_waiting_cpi);
 }
 
 // Every core byte crosses L1, so a share of its roof is exact. A share of any other level's roof holds only

@@ -58,8 +58,7 @@ std::optional<std::string> MachineStore::save(const Machine& machine) const {
     replace_file(path_, json::to_text(to_json(machine)));
     return std::nullopt;
   } catch (const UserError& error) {
-    const std::string message = error.what();
-    return message.substr(0, message.rfind("; "));
+    return error.cause();
   }
 }
 

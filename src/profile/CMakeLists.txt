@@ -18,11 +18,11 @@ set(sources
   process/perf_ring.cpp
   process/perf_sampler.cpp
   process/process_memory.cpp
-  process/process_table.cpp
   process/ptrace_sampler.cpp
   process/seize.cpp
   process/signal_relay.cpp
   process/signal_watch.cpp
+  process/taken_signal.cpp
   process/tracer.cpp
   process/watched_run.cpp
   profiler.cpp
@@ -72,6 +72,7 @@ if(RAFTER_COUNTING)
     windows/window_counts.cpp
     windows/windowed_counting.cpp
     x86/assembler.cpp
+    x86/borrowed_registers.cpp
     x86/branch_index.cpp
     x86/clock_flow.cpp
     x86/clock_functions.cpp

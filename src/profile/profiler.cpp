@@ -1,6 +1,6 @@
 #include "profile/profiler.hpp"
 
-#include "profile/process/process_table.hpp"
+#include "base/process_table.hpp"
 #include "profile/process/watched_run.hpp"
 #include "profile/rows/sample_log.hpp"
 #include "profile/single_run.hpp"

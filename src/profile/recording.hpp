@@ -3,7 +3,7 @@
 #include <map>
 #include <optional>
 
-#include "profile/process/process_table.hpp"
+#include "base/process_table.hpp"
 #include "profile/rows/sample_log.hpp"
 #include "profile/rows/window_log.hpp"
 

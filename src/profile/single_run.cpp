@@ -1,7 +1,6 @@
 #include "profile/single_run.hpp"
 
 #include <fmt/core.h>
-#include <sys/utsname.h>
 #include <unistd.h>
 
 #include <cmath>
@@ -14,6 +13,7 @@
 #include "profile/summary.hpp"
 #include "profile/windows/windowed_counting.hpp"
 #include "ranks/merge.hpp"
+#include "ranks/node.hpp"
 
 namespace rafter::profile {
 namespace {
@@ -127,11 +127,9 @@ class SingleRun : public SampleSink {
 
   Profile summarise_all() {
     if (recordings_.ranks().empty()) return summarise_one(recordings_.program());
-    utsname node{};
-    uname(&node);
     ranks::Merger merger(recordings_.job_size());
     for (const auto& [rank, recording] : recordings_.ranks())
-      merger.add(rank, node.nodename, summarise_one(recording));
+      merger.add(rank, ranks::own_node(), summarise_one(recording));
     Profile profile = merger.finish();
     constexpr double notable_share = 0.02;
     if (const double seconds = recordings_.program().log.seconds();

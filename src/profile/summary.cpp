@@ -26,7 +26,7 @@ void note_missing_symbols(Profile& profile) {
   for (const Loop& loop : profile.loops) {
     const std::string name = module_name(loop.module);
     const bool is_notable = loop.thread_seconds >= notable_share * profile.total.thread_seconds;
-    if (is_notable && loop.place.function.starts_with("0x") && std::ranges::count(modules, name) == 0)
+    if (is_notable && is_nameless(loop.place.function) && std::ranges::count(modules, name) == 0)
       modules.push_back(name);
   }
   if (modules.empty()) return;

@@ -16,12 +16,6 @@
 namespace rafter::ranks {
 namespace {
 
-// The reader's remedy is for files that a user can write again.
-std::string cause_of(const UserError& error) {
-  const std::string message = error.what();
-  return message.substr(0, message.rfind("; "));
-}
-
 std::string first_few(std::vector<std::string> names) {
   constexpr size_t most = 4;
   if (const size_t count = names.size(); count > most) {
@@ -61,7 +55,7 @@ class FolderMerge {
       part.profile.notes.insert(part.profile.notes.end(), notes.begin(), notes.end());
       merger_.add(rank, part.node, part.profile);
     } catch (const UserError& error) {
-      damage_.push_back(cause_of(error));
+      damage_.push_back(error.cause());
       add_vanished(rank);
     }
   }
@@ -121,7 +115,7 @@ class FolderMerge {
         unlike_nodes_.push_back(node);
       }
     } catch (const UserError& error) {
-      damage_.push_back(cause_of(error));
+      damage_.push_back(error.cause());
     }
     return entry->second;
   }

@@ -88,6 +88,7 @@ struct Merger::Sums {
   std::optional<int> lowest_rank;
   bool some_run_on = false;
   std::vector<int> rank_of_turn;
+  std::vector<int> finished;
   std::vector<LostRank> lost;
   std::map<std::string, size_t> node_numbers;
   std::map<std::string, int> threads_by_node;
@@ -176,6 +177,7 @@ void Merger::add(int rank, const std::string& node, const Profile& profile) {
   for (const OtherRow& row : profile.other) sums.other[row.kind].add(turn, row);
   for (const std::string& note : profile.notes) sums.notes.add(rank, note);
   if (!profile.exit_status) sums.some_run_on = true;
+  if (profile.exit_status == 0) sums.finished.push_back(rank);
   if (profile.exit_status.value_or(0) != 0)
     sums.lost.push_back({rank, node, RankFate::died, profile.exit_status});
 }
@@ -194,7 +196,7 @@ Profile Merger::finish() {
   const Sums& sums = *sums_;
   Profile profile = sums.head;
   profile.ranks = sums.describe_ranks();
-  profile.notes = notes_on_losses(*profile.ranks);
+  profile.notes = notes_on_losses(*profile.ranks, sums.finished);
   sums.finish_totals(profile);
   std::ranges::move(sums.notes.sentences(profile.ranks->profiled), std::back_inserter(profile.notes));
 

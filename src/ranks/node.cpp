@@ -8,32 +8,12 @@
 
 #include <algorithm>
 #include <cerrno>
-#include <sstream>
 
 #include "base/files.hpp"
+#include "base/process_table.hpp"
 
 namespace rafter::ranks {
 namespace {
-
-struct ProcessState {
-  char state = 'X';
-  pid_t parent = 0;
-};
-
-ProcessState state_of(pid_t process) {
-  const std::string stat = try_read_file(fmt::format("/proc/{}/stat", process)).value_or("");
-  ProcessState result;
-  // The name before these fields may itself hold brackets and spaces.
-  std::istringstream(stat.substr(stat.rfind(')') + 1)) >> result.state >> result.parent;
-  return result;
-}
-
-bool is_part_of(pid_t process, const Rank& rank) {
-  std::istringstream entries(try_read_file(fmt::format("/proc/{}/environ", process)).value_or(""));
-  std::vector<std::string> environment;
-  for (std::string entry; std::getline(entries, entry, '\0');) environment.push_back(entry);
-  return rank_in(environment) == rank;
-}
 
 // Empty on failure.
 std::vector<cpu_set_t> cpus_of(pid_t process) {
@@ -68,14 +48,9 @@ int own_threads() {
   return std::max(threads, 1);
 }
 
-bool has_ended(pid_t process) {
-  const char state = state_of(process).state;
-  return state == 'Z' || state == 'X';
-}
-
 LaunchersCpus::LaunchersCpus(const Rank& rank) {
   pid_t ancestor = getppid();
-  while (ancestor > 0 && is_part_of(ancestor, rank)) ancestor = state_of(ancestor).parent;
+  while (ancestor > 0 && rank_in(environment_of(ancestor)) == rank) ancestor = TaskStat(ancestor).parent();
   if (ancestor <= 0) return;
   own_ = cpus_of(0);
   if (!own_.empty()) move_to(cpus_of(ancestor));

@@ -17,8 +17,6 @@ std::string own_pid_space();
 // The CPUs that the calling thread may use.
 int own_threads();
 
-bool has_ended(pid_t process);
-
 // A launcher binds a rank to a core or a socket, while the roofs are those of all that the job has on the
 // node. This lends the calling thread the CPUs of the nearest ancestor that is not part of the rank.
 class LaunchersCpus {

@@ -8,6 +8,7 @@
 #include <csignal>
 #include <sstream>
 
+#include "base/process_table.hpp"
 #include "base/timing.hpp"
 #include "ranks/node.hpp"
 
@@ -62,7 +63,7 @@ void Heartbeat::beat(const std::stop_token& token, const Folder& folder, int ran
 bool Lookout::is_gone(int rank) {
   const std::optional<Presence> presence = read_presence(folder_, rank);
   const bool is_neighbour = presence && presence->node == own_.node && presence->pid_space == own_.pid_space;
-  if (is_neighbour && has_ended(presence->process)) return true;
+  if (is_neighbour && TaskStat(presence->process).has_ended()) return true;
 
   const uint64_t beats = presence ? presence->beats : 0;
   const double now = now_seconds();

@@ -13,11 +13,6 @@
 namespace rafter::ranks {
 namespace {
 
-std::string capitalised(std::string text) {
-  text.front() = static_cast<char>(std::toupper(text.front()));
-  return text;
-}
-
 std::string without_figures(std::string note) {
   std::erase_if(note, [](unsigned char character) { return std::isdigit(character) || character == '.'; });
   return note;
@@ -52,7 +47,7 @@ std::string ranks_label(std::vector<int> numbers) {
   return (numbers.size() == 1 ? "rank " : "ranks ") + join_words(parts, "and");
 }
 
-std::vector<std::string> notes_on_losses(const Ranks& ranks) {
+std::vector<std::string> notes_on_losses(const Ranks& ranks, const std::vector<int>& finished) {
   struct Group {
     std::vector<int> numbers;
     std::set<std::optional<std::string>> nodes;
@@ -69,6 +64,12 @@ std::vector<std::string> notes_on_losses(const Ranks& ranks) {
     notes.push_back(fmt::format("{}{} {}.", capitalised(ranks_label(group.numbers)),
                                 group.nodes.size() == 1 && node ? " on " + *node : "",
                                 what_happened(ending.first, ending.second, group.numbers.size() == 1)));
+  }
+  const auto is_stopped = [](const LostRank& rank) { return rank.fate == RankFate::stopped; };
+  if (!finished.empty() && !ranks.lost.empty() && std::ranges::all_of(ranks.lost, is_stopped)) {
+    notes.push_back(fmt::format(
+        "{} had ended with status 0 by then; a launcher stops the job if a rank leaves without MPI_Finalize.",
+        capitalised(ranks_label(finished))));
   }
   if (!ranks.not_profiled.empty()) {
     notes.push_back(fmt::format("{} {} not profiled, so the totals are those of {} of the {} ranks.",

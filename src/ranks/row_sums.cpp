@@ -4,21 +4,10 @@
 
 #include <algorithm>
 
+#include "base/statistics.hpp"
 #include "base/units.hpp"
 
 namespace rafter::ranks {
-namespace {
-
-template <class Key>
-std::vector<std::pair<Key, double>> longest_of(const std::map<Key, double>& seconds) {
-  constexpr size_t most = 8;
-  std::vector<std::pair<Key, double>> sorted(seconds.begin(), seconds.end());
-  std::ranges::sort(sorted, std::greater{}, &std::pair<Key, double>::second);
-  sorted.resize(std::min(sorted.size(), most));
-  return sorted;
-}
-
-}  // namespace
 
 void SpreadSum::add(const Turn& turn, double seconds) {
   if (!latest_ || latest_->index != turn.index) {
@@ -104,9 +93,9 @@ void LoopSum::add(const Turn& turn, const Loop& loop) {
     if (loop.thread_seconds >= doubt.longest_seconds)
       doubt = {doubt.thread_seconds, loop.thread_seconds, turn.rank, loop.no_rate_reason};
   }
-  for (const auto& [place, share] : loop.callers)
-    caller_seconds_[{place.function, place.file, place.line}] += share * loop.thread_seconds;
+  for (const auto& [place, share] : loop.callers) caller_seconds_[place] += share * loop.thread_seconds;
   for (const Callee& callee : loop.callees) callee_seconds_[callee.function] += callee.thread_seconds;
+  if (!loop.call_chain.empty()) chain_seconds_[loop.call_chain] += loop.thread_seconds;
 }
 
 std::optional<std::string> LoopSum::why_no_rate() const {
@@ -133,11 +122,11 @@ Loop LoopSum::result(std::span<const int> rank_of_turn, std::span<const int> thr
   loop.work = work_.work();
   loop.count_error = work_.error();
   loop.no_rate_reason = why_no_rate();
-  for (const auto& [place, seconds] : longest_of(caller_seconds_)) {
-    loop.callers.push_back({std::make_from_tuple<SourcePlace>(place),
-                            seconds > 0 ? std::min(seconds / loop.thread_seconds, 1.0) : 0});
+  for (const auto& [place, seconds] : largest(caller_seconds_)) {
+    loop.callers.push_back({place, seconds > 0 ? std::min(seconds / loop.thread_seconds, 1.0) : 0});
   }
-  for (const auto& [name, seconds] : longest_of(callee_seconds_)) loop.callees.push_back({name, seconds});
+  for (const auto& [name, seconds] : largest(callee_seconds_)) loop.callees.push_back({name, seconds});
+  if (!chain_seconds_.empty()) loop.call_chain = largest(chain_seconds_).front().first;
   return loop;
 }
 

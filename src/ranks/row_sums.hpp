@@ -6,7 +6,6 @@
 #include <set>
 #include <span>
 #include <string>
-#include <tuple>
 #include <vector>
 
 #include "schema/profile.hpp"
@@ -66,7 +65,6 @@ class LoopSum {
     int rank = 0;  // with the longest, which gives the reason
     std::optional<std::string> reason;
   };
-  using PlaceKey = std::tuple<std::string, std::optional<std::string>, std::optional<int>>;
 
   std::optional<std::string> why_no_rate() const;
 
@@ -77,8 +75,9 @@ class LoopSum {
   Doubt uncounted_;
   Doubt doubted_;
   std::map<size_t, OnNode> nodes_;
-  std::map<PlaceKey, double> caller_seconds_;
+  std::map<SourcePlace, double> caller_seconds_;
   std::map<std::string, double> callee_seconds_;
+  std::map<std::vector<std::string>, double> chain_seconds_;
 };
 
 // One row of `other` over all ranks.

@@ -8,6 +8,7 @@
 #include <cstring>
 
 #include "base/error.hpp"
+#include "base/text.hpp"
 #include "base/units.hpp"
 #include "report/labels.hpp"
 #include "schema/names.hpp"
@@ -206,9 +207,7 @@ std::string diagnosis(const Loop& loop, const Profile& profile) {
 }
 
 std::string verdict(const Profile& profile) {
-  std::string sentence = ending_clause(profile) + main_clause(profile) + '.';
-  sentence.front() = static_cast<char>(std::toupper(sentence.front()));
-  return sentence;
+  return capitalised(ending_clause(profile) + main_clause(profile) + '.');
 }
 
 }  // namespace rafter::report

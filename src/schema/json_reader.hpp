@@ -76,6 +76,12 @@ class Field {
     return list([](const Field& item) { return item.as<T>(); });
   }
 
+  // For a list that older documents lack.
+  template <class Convert>
+  auto list_if_any(Convert convert) const {
+    return is_null() ? decltype(list(convert)){} : list(convert);
+  }
+
   // "'FILE' is damaged: PATH should be EXPECTED but is ...".
   [[noreturn]] void fail(std::string_view expected) const;
 

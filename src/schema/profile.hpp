@@ -16,7 +16,11 @@ struct SourcePlace {
   std::string function;  // demangled; "0x1a40" (its address in the module) where there is no symbol
   std::optional<std::string> file;
   std::optional<int> line;
+
+  auto operator<=>(const SourcePlace&) const = default;
 };
+
+inline bool is_nameless(const std::string& function) { return function.starts_with("0x"); }
 
 struct Caller {
   SourcePlace place;

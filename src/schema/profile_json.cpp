@@ -1,5 +1,6 @@
 #include "schema/profile_json.hpp"
 
+#include <functional>
 #include "schema/machine_json.hpp"
 #include "schema/placement_json.hpp"
 #include "schema/ranks_json.hpp"
@@ -111,7 +112,7 @@ Loop read_loop(const Field& row) {
             .no_rate_reason = row["no_rate_reason"].maybe<std::string>(),
             .footprint = row["footprint"].maybe(read_footprint),
             .callers = row["callers"].list(read_caller),
-            .call_chain = row["call_chain"].list<std::string>(),
+            .call_chain = row["call_chain"].list_if_any(std::mem_fn(&Field::as<std::string>)),
             .callees = row["callees"].list(read_callee),
             .ranks = row["ranks"].maybe(read_rank_spread),
             .placement = read_placement(row),

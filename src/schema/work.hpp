@@ -37,6 +37,9 @@ struct Work {
   }
   uint64_t core_bytes() const { return load_bytes + store_bytes; }
 
+  // The stray FLOPs of integer code do not make it numerical.
+  bool is_numerical() const { return flops() > instructions / 100; }
+
   void add(const Work& other, uint64_t times = 1) {
     if (times == 0) return;
     instructions += other.instructions * times;

@@ -7,9 +7,9 @@ namespace {
 
 using testing::ElementsAre;
 
-std::vector<std::string> code_for_mask(int lanes) {
+std::vector<std::string> code_for_mask(int lanes, Live live = {.flags = 0}) {
   Assembler assembler;
-  CounterCode(assembler, false, 0).add_multiplier({.slot = 2}, {ZYDIS_REGISTER_K3, lanes}, 0);
+  CounterCode(assembler, false, 0).add_multiplier({.slot = 2}, {ZYDIS_REGISTER_K3, lanes}, live);
   const std::vector<uint8_t> bytes = assembler.finish().bytes;
   std::vector<std::string> lines;
   for (size_t offset = 0; offset < bytes.size();) {
@@ -33,6 +33,15 @@ TEST(CounterCode, AddsTheActiveLanesOfAMaskRegister) {
   EXPECT_THAT(code_for_mask(16), ElementsAre("push rcx", "kmovw ecx, k3", "popcnt rcx, rcx", add, "pop rcx"));
   EXPECT_THAT(code_for_mask(32), ElementsAre("push rcx", "kmovd ecx, k3", "popcnt rcx, rcx", add, "pop rcx"));
   EXPECT_THAT(code_for_mask(64), ElementsAre("push rcx", "kmovq rcx, k3", "popcnt rcx, rcx", add, "pop rcx"));
+}
+
+TEST(CounterCode, UsesDeadRegistersInPlaceOfTheStack) {
+  const auto all_but = [](ZydisRegister dead) { return Live{0, static_cast<uint16_t>(~Live::bit_of(dead))}; };
+  EXPECT_THAT(code_for_mask(16, all_but(ZYDIS_REGISTER_RCX)),
+              ElementsAre("kmovw ecx, k3", "popcnt rcx, rcx", testing::StartsWith("add")));
+  EXPECT_THAT(code_for_mask(16, all_but(ZYDIS_REGISTER_R9)),
+              ElementsAre("mov r9, rcx", "kmovw ecx, k3", "popcnt rcx, rcx", testing::StartsWith("add"),
+                          "mov rcx, r9"));
 }
 
 }  // namespace rafter::profile::x86

@@ -32,7 +32,8 @@ foreach(name arithmetic avx2 avx512 avx512_masks gathers masked_moves memory_ope
   rafter_program(instructions/${name}.S)
 endforeach()
 
-foreach(name back_to_back_calls irreducible live_flags loop_at_entry no_unwind red_zone short_functions)
+foreach(name back_to_back_calls half_dead_registers irreducible live_flags loop_at_entry no_unwind red_zone
+             short_functions)
   rafter_program(control/${name}.S)
 endforeach()
 rafter_program(control/no_unwind.S NAME no_unwind_stripped FLAGS -s)
@@ -85,7 +86,7 @@ endforeach()
 
 rafter_program(mpi/ranks.c COMPILER mpicc)
 
-foreach(name churn patient_calls phases server short_phases slow_handler stiff_phases
+foreach(name churn nested_callees patient_calls phases server short_phases slow_handler stiff_phases
              unsampled_callee)
   rafter_program(one_run/${name}.c FLAGS -pthread)
 endforeach()

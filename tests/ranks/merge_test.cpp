@@ -57,6 +57,15 @@ TEST(Merge, SumsWorkAndKeepsTheSpreadOfTimes) {
   expect_adds_up(merged);
 }
 
+TEST(Merge, KeepsTheCallChainWithTheMostTime) {
+  Loop brief = loop_of("kernel", 1), lengthy = loop_of("kernel", 3);
+  brief.call_chain = {"dgemm", "set_up"};
+  lengthy.call_chain = {"dgemm", "solve"};
+  EXPECT_THAT(
+      merged_from({profile_of({brief}), profile_of({lengthy}), profile_of({brief})}).loops[0].call_chain,
+      ElementsAre("dgemm", "solve"));
+}
+
 TEST(Merge, ARankWithoutTheRowIsItsLeast) {
   for (int absent = 0; absent < 3; ++absent) {
     std::vector profiles(3, profile_of({loop_of("sweep", 5), loop_of("output", 3)}));

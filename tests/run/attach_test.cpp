@@ -4,6 +4,7 @@
 #include <csignal>
 
 #include "base/files.hpp"
+#include "base/process_table.hpp"
 #include "run/trial.hpp"
 
 namespace rafter::test {
@@ -13,10 +14,7 @@ Command attach_to(const Server& server, const Command& options = {}) {
   return Command{"--pid", std::to_string(server.id)} + options;
 }
 
-pid_t tracer_of(pid_t id) {
-  return static_cast<pid_t>(
-      number_after("TracerPid:", try_read_file("/proc/" + std::to_string(id) + "/status").value()));
-}
+pid_t tracer_of(pid_t id) { return std::stoi(status_field(id, "TracerPid").value()); }
 
 void expect_as_it_was(Server& server) {
   EXPECT_TRUE(comes_true([&] { return tracer_of(server.id) == 0; }));

@@ -112,11 +112,12 @@ TEST(Mpi, ARankThatCrashesIsNamedAndTheOthersAreKept) {
   EXPECT_EQ(sweep_of(profile).ranks->count, 3);
 }
 
-TEST(Mpi, ARankThatLeavesWithoutAWordDoesNotHangTheJob) {
+TEST(Mpi, ARankThatLeavesWithoutAWordIsNamed) {
   const Trial trial{.wrapper = mpirun(2)};
   Process launcher(trial.command({}, program("ranks", chain_length, {"exit"})));
   const Profiled profiled = finish_when_saved(trial, launcher);
   EXPECT_NE(profiled.outcome.status, 0);
+  EXPECT_THAT(profiled.profile.notes, Contains(HasSubstr("Rank 1 had ended with status 0")));
   EXPECT_EQ(sweep_of(profiled.profile).ranks->count, 2);
 }
 

@@ -37,6 +37,11 @@ TEST(OneRun, FindsLatePhasesAndDividesTheirSharedCallee) {
   expect_total(profile, 5 * iterations);
 }
 
+TEST(OneRun, ChargesCalleesOfCalleesToTheLoop) {
+  constexpr uint64_t iterations = 40'000'000;
+  expect_loop(Trial().estimate(program("nested_callees", iterations)), "kernel", 16 * iterations);
+}
+
 TEST(OneRun, CountsACalleeThatTakesNoTime) {
   constexpr uint64_t iterations = 400'000;
   expect_loop(Trial().estimate(program("unsampled_callee", iterations)), "kernel", iterations);

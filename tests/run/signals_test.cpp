@@ -3,18 +3,16 @@
 
 #include <csignal>
 
-#include "base/files.hpp"
+#include "base/process_table.hpp"
 #include "run/trial.hpp"
 
 namespace rafter::test {
 namespace {
 
-// Of `stat`: its state, and its user time.
-std::pair<char, std::string> activity_of(pid_t id) {
-  const std::string text = try_read_file("/proc/" + std::to_string(id) + "/stat").value();
-  std::istringstream words(text.substr(text.rfind(')') + 1));
-  const std::vector<std::string> fields(std::istream_iterator<std::string>(words), {});
-  return {fields.at(0).front(), fields.at(11)};
+// Its state, and its user time.
+std::pair<char, uint64_t> activity_of(pid_t id) {
+  const TaskStat stat(id);
+  return {stat.state(), stat.field(14)};
 }
 
 TEST(Signals, ToRafterReachTheProgram) {
@@ -33,6 +31,19 @@ TEST(Signals, ToTheWholeJobReachTheProgramOnce) {
   EXPECT_THAT(server.stop().output, HasSubstr("signals 0 0 1\n"));
 }
 
+TEST(Signals, TakenWithoutAHandlerArriveOnceToo) {
+  require_counting();
+  const Trial trial;
+  Server server(trial, Command{});
+  ASSERT_TRUE(comes_true([&] { return is_being_counted(server.id); }));
+  for (const int target : {-1, 1}) {
+    usleep(400'000);
+    for (const int number : {SIGRTMIN + 1, SIGRTMIN + 2}) kill(target * server.process.id(), number);
+  }
+  usleep(500'000);
+  EXPECT_THAT(server.stop().output, HasSubstr("taken 2 2\n"));
+}
+
 // `target` is 1 for Rafter alone, and -1 for its process group, as from a terminal.
 void expect_stop_and_continue(int target, const Command& options) {
   const Trial trial;
@@ -42,7 +53,7 @@ void expect_stop_and_continue(int target, const Command& options) {
     usleep(100'000);
     kill(target * rafter, SIGTSTP);
     ASSERT_TRUE(comes_true([&] { return activity_of(rafter).first == 'T'; }));
-    const std::string used = activity_of(server.id).second;
+    const uint64_t used = activity_of(server.id).second;
     usleep(100'000);
     EXPECT_EQ(activity_of(server.id).second, used) << "a thread runs on";
     kill(target * rafter, SIGCONT);

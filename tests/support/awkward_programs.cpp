@@ -22,6 +22,7 @@ std::vector<AwkwardProgram> awkward_programs() {
       {"hot_handler", 1500},
       {"indirect_calls", 20'000'000},
       {"irreducible", 80'000'000},
+      {"half_dead_registers", 60'000'000},
       {"job_control", 80'000'000},
       {"jump_table", 64'000'000},
       {"live_flags", 80'000'000},

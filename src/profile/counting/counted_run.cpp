@@ -38,8 +38,7 @@ class Counting : public TraceObserver, public SampleSink {
     const bool is_from_processor = signal.si_code > 0;
     if (process == processes_.end() || !is_from_processor) return false;
     if (number == SIGTRAP) return process->second->handle_trap(thread);
-    if (number == SIGSEGV || number == SIGBUS || number == SIGFPE || number == SIGILL)
-      process->second->handle_fault(thread);
+    if (is_fault(signal)) process->second->handle_fault(thread);
     return false;
   }
 

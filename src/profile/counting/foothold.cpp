@@ -4,9 +4,9 @@
 #include <sys/syscall.h>
 #include <unistd.h>
 
+#include "base/process_table.hpp"
 #include "profile/counting/code_placement.hpp"
 #include "profile/process/process_memory.hpp"
-#include "profile/process/process_table.hpp"
 #include "profile/x86/assembler.hpp"
 #include "profile/x86/thread_registers.hpp"
 

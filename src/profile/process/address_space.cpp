@@ -5,7 +5,7 @@
 #include <sstream>
 
 #include "base/files.hpp"
-#include "profile/process/process_table.hpp"
+#include "base/process_table.hpp"
 
 namespace rafter::profile {
 

@@ -4,8 +4,8 @@
 
 #include <cerrno>
 
+#include "base/process_table.hpp"
 #include "profile/process/cut_transfer.hpp"
-#include "profile/process/process_table.hpp"
 
 namespace rafter::profile {
 namespace {

@@ -66,6 +66,11 @@ bool is_stream_socket(pid_t thread, uint64_t file) {
   return name.starts_with("TCP") || name == "UNIX-STREAM";
 }
 
+bool is_pipe(pid_t thread, uint64_t file) {
+  std::error_code ignored;
+  return std::filesystem::is_fifo(fmt::format("/proc/{}/fd/{}", thread, file), ignored);
+}
+
 bool is_blocking(pid_t thread, uint64_t file) {
   const std::string info = try_read_file(fmt::format("/proc/{}/fdinfo/{}", thread, file)).value_or("");
   const size_t flags = info.find("flags:");
@@ -107,6 +112,13 @@ std::optional<isa::SystemCall> rest_of_transfer(pid_t thread, const isa::SystemC
       // The kernel has moved the offset on.
       if (moved >= fourth || !is_blocking(thread, file)) return std::nullopt;
       return isa::SystemCall{SYS_sendfile, {file, second, third, fourth - moved}};
+    case SYS_splice:
+      // It empties a pipe into a socket, and never waits for the pipe to fill again. Other kinds come short
+      // anyway.
+      if (moved >= fifth || !is_pipe(thread, file) || !is_stream_socket(thread, third) ||
+          !is_blocking(thread, third))
+        return std::nullopt;
+      return isa::SystemCall{SYS_splice, {file, 0, third, 0, fifth - moved, sixth | SPLICE_F_NONBLOCK}};
     case SYS_recvfrom:
       if (!waits_for_all(fourth)) return std::nullopt;
       return next(SYS_recvfrom, rest_of({second, third}, moved), fourth);

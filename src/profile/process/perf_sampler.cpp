@@ -4,9 +4,9 @@
 #include <queue>
 #include <unordered_map>
 
+#include "base/process_table.hpp"
 #include "base/timing.hpp"
 #include "profile/process/perf_ring.hpp"
-#include "profile/process/process_table.hpp"
 #include "profile/process/sampler.hpp"
 
 namespace rafter::profile {

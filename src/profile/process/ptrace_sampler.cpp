@@ -5,9 +5,9 @@
 #include <random>
 
 #include "base/files.hpp"
+#include "base/process_table.hpp"
 #include "base/timing.hpp"
 #include "profile/process/process_memory.hpp"
-#include "profile/process/process_table.hpp"
 #include "profile/process/sampler.hpp"
 
 namespace rafter::profile {

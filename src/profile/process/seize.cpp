@@ -8,7 +8,7 @@
 
 #include "base/error.hpp"
 #include "base/files.hpp"
-#include "profile/process/process_table.hpp"
+#include "base/process_table.hpp"
 
 namespace rafter::profile {
 namespace {

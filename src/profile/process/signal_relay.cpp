@@ -5,9 +5,9 @@
 
 #include <algorithm>
 
+#include "base/process_table.hpp"
 #include "base/timing.hpp"
 #include "profile/process/guardian.hpp"
-#include "profile/process/process_table.hpp"
 
 namespace rafter::profile {
 namespace {
@@ -56,6 +56,7 @@ void SignalRelay::pass_on(int number, double arrival_seconds, const Tracer* trac
   if (number == SIGCONT && !has_program_stopped(tracer)) return;
   const auto twin = delivered_.extract(number);
   if (twin && twin.mapped() > arrival_seconds - 4 * twin_seconds) return;
+  passed_on_.insert(number);
   kill(program_, number == abandoned_signal ? SIGKILL : number);
 }
 
@@ -71,9 +72,16 @@ bool SignalRelay::has_program_stopped(const Tracer* tracer) const {
 }
 
 bool SignalRelay::on_signal(pid_t thread, const siginfo_t& signal) {
+  if (signal.si_code == SI_USER && signal.si_pid == getpid()) passed_on_.extract(signal.si_signo);
   const bool is_sent = (signal.si_code == SI_USER && signal.si_pid != getpid()) || signal.si_signo == SIGHUP;
   if (is_sent && syscall(SYS_tgkill, program_, thread, 0) == 0) delivered_[signal.si_signo] = now_seconds();
   return false;
+}
+
+// The call need not have asked who sent it.
+void SignalRelay::on_signal_taken(pid_t thread, int number) {
+  if (syscall(SYS_tgkill, program_, thread, 0) == 0 && !passed_on_.extract(number))
+    delivered_[number] = now_seconds();
 }
 
 }  // namespace rafter::profile

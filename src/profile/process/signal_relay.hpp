@@ -2,6 +2,7 @@
 
 #include <map>
 
+#include <set>
 #include "profile/process/signal_watch.hpp"
 #include "profile/process/tracer.hpp"
 
@@ -17,6 +18,7 @@ class SignalRelay : public TraceObserver {
   double tick(const Tracer* tracer);
 
   bool on_signal(pid_t thread, const siginfo_t& signal) override;
+  void on_signal_taken(pid_t thread, int number) override;
 
  private:
   void pass_on(int number, double arrival_seconds, const Tracer* tracer);
@@ -26,6 +28,7 @@ class SignalRelay : public TraceObserver {
   pid_t program_;
   std::multimap<double, int> held_;  // by their time of arrival
   std::map<int, double> delivered_;  // when the program last got each from another sender
+  std::multiset<int> passed_on_;     // and not yet seen to arrive
   int stop_signal_ = 0;
   double stop_seconds_ = 0;
 };

@@ -10,6 +10,7 @@
 #include "base/timing.hpp"
 #include "profile/isa.hpp"
 #include "profile/process/seize.hpp"
+#include "profile/process/taken_signal.hpp"
 
 namespace rafter::profile {
 namespace {
@@ -77,6 +78,9 @@ bool Tracer::collect(int options) {
 // Observers never see these stops. A thread that may not run goes on to an ordinary one.
 void Tracer::pass_call_stop(pid_t thread, Thread& state, bool may_run) {
   const bool needs_stop = state.calls.on_call_stop(thread);
+  if (const int number = state.calls.is_in_call() ? 0 : signal_taken_by_last_call(thread)) {
+    for (TraceObserver* observer : observers_) observer->on_signal_taken(thread, number);
+  }
   // This stop has used up any interrupt that was on its way.
   state.is_interrupted = false;
   if (!state.calls.is_in_call() && (needs_stop || !may_run))

@@ -18,6 +18,13 @@ struct ThreadGone : std::exception {
   const char* what() const noexcept override { return "a traced thread has died"; }
 };
 
+// An instruction of the thread's own raised it.
+inline bool is_fault(const siginfo_t& signal) {
+  const int number = signal.si_signo;
+  return signal.si_code > 0 &&
+         (number == SIGSEGV || number == SIGBUS || number == SIGFPE || number == SIGILL);
+}
+
 // The thread is stopped during each call but `on_exit` and `on_process_end`.
 class TraceObserver {
  public:
@@ -31,6 +38,8 @@ class TraceObserver {
   virtual void on_exit(pid_t /*thread*/) {}
   virtual void on_process_end(pid_t /*process*/, const Exit& /*exit*/) {}
   virtual void on_interrupt(pid_t /*thread*/) {}
+  // A watched thread has taken it by `sigwait` or from a `signalfd`.
+  virtual void on_signal_taken(pid_t /*thread*/, int /*number*/) {}
   // True if the signal was Rafter's own, and must not reach the program.
   virtual bool on_signal(pid_t /*thread*/, const siginfo_t& /*signal*/) { return false; }
 };

@@ -4,8 +4,8 @@
 #include <sched.h>
 
 #include "base/error.hpp"
+#include "base/process_table.hpp"
 #include "base/timing.hpp"
-#include "profile/process/process_table.hpp"
 
 namespace rafter::profile {
 namespace {

@@ -15,7 +15,7 @@ double most_drift(const FunctionCounts& counts) {
   double seconds = 1e-3;
   for (const auto& [row, its_work] : counts.work) work.add(its_work);
   for (const auto& [row, its_seconds] : counts.sampled_seconds) seconds += its_seconds;
-  constexpr double fastest_instructions_per_s = 12e9, streaming_bytes_per_s = 5e9;
+  constexpr double streaming_bytes_per_s = 5e9;
   const double busy =
       std::min(static_cast<double>(work.instructions) / seconds / fastest_instructions_per_s, 1.0);
   const double streaming =

@@ -9,12 +9,12 @@ namespace {
 
 constexpr const char* too_brief_reason = "it ended before Rafter's counters saw enough of it";
 
-bool is_counted(Watch watch) { return watch == Watch::counted || watch == Watch::callee_missed; }
+// The same call takes longer from one loop than from another, by its cache misses and what overlaps with it.
+constexpr double usual_difference_between_calls = 0.4;
 
 // Before the markers are heard: the counters cost about half of what the model adds up, as the core overlaps
 // them with other work. Code that keeps the core busy also feels its new alignment and unrolling.
 Slowdown expected_slowdown(double added_seconds, double instructions, double seconds) {
-  constexpr double fastest_instructions_per_s = 12e9;
   const double added = seconds > 0 ? std::min(added_seconds / seconds, 1.0) : 0;
   const double busy = seconds > 0 ? std::min(instructions / seconds / fastest_instructions_per_s, 1.0) : 0;
   const double factor = 1 / (1 - added / 2);
@@ -34,6 +34,13 @@ std::string EstimatedCode::why_no_work() const { return too_brief_reason; }
 
 std::map<RowId, RowWork> EstimatedCode::work_by_row(std::span<const Charge> charges) {
   sample_seconds_ = code_.log.seconds() / static_cast<double>(std::max<uint64_t>(code_.log.samples(), 1));
+  for (const Cycle& cycle : windows_.cycles()) {
+    for (const auto& [key, seconds] : cycle.seconds) {
+      RowTime& time = times_[charges[key.first].row];
+      time.seconds += seconds;
+      if (is_counted(key.second)) time.counted_seconds += seconds;
+    }
+  }
   for (const Cycle& cycle : windows_.cycles()) {
     for (const auto& [key, seconds] : cycle.seconds)
       note_usage(key.first, charges[key.first], key.second, seconds);
@@ -63,10 +70,10 @@ std::optional<RowWork> EstimatedCode::estimate(const RowTotals& totals) const {
   const Work flops = totals.work.scaled(arithmetic.factor);
   std::tie(work.flops_by_class, work.fma_flops, work.division_flops) =
       std::tie(flops.flops_by_class, flops.fma_flops, flops.division_flops);
-  // The stray FLOPs of integer code say nothing of how well it is known.
-  const double error =
-      work.flops() > work.instructions / 100 ? std::max(whole->error, arithmetic.error) : whole->error;
-  return RowWork{work, error, counted_seconds * (1 - 1 / whole->slowdown.factor)};
+  const double error = work.is_numerical() ? std::max(whole->error, arithmetic.error) : whole->error;
+  const double division_error =
+      totals.doubtful_instructions / std::max(static_cast<double>(totals.work.instructions), 1.0);
+  return RowWork{work, std::hypot(error, division_error), counted_seconds * (1 - 1 / whole->slowdown.factor)};
 }
 
 void EstimatedCode::note_usage(size_t stack, const Charge& charge, Watch watch, double seconds) {
@@ -85,9 +92,12 @@ void EstimatedCode::note_usage(size_t stack, const Charge& charge, Watch watch, 
   const Frame& call = frames[charge.frame];
   CallSite& site = usage.sites[charge.frame == 0 ? CodeAddress{} : call.place];
   site.row = charge.row;
-  // A little of the native time, for a function that got no sample while it was counted.
-  site.seconds += seconds * (is_counted(watch) ? 1 : 1e-3);
+  // The native samples tell as much of who calls it, and are many more.
+  const RowTime& time = times_.at(charge.row);
+  site.seconds += seconds * std::max(time.counted_seconds / time.seconds, 1e-3);
+  usage.samples += seconds / sample_seconds_;
   if (charge.frame == 0) return;
+  usage.called_through.insert(frames[charge.frame - 1].function);
   const int block = call.function->instructions[call.instruction].block;
   site.calls = static_cast<double>(windows_.totals.at(call.function).block_runs[block]);
 }
@@ -98,13 +108,17 @@ void EstimatedCode::note_direct_calls(const Function& caller, const FunctionTota
     const Instruction& call = caller.last_of(block);
     const RowId row = code_.rows.rows_of(caller).owners[caller.blocks[block].end - 1];
     if (call.flow != Flow::call || totals.block_runs[block] == 0 || row == no_index) continue;
-    const CodeAddress target{caller.module, call.target};
-    const Function* callee =
-        code_.functions.frames_at({&target, 1}, FunctionIndex::Which::decoded).front().function;
+    const Function* callee = code_.functions.known_at({caller.module, call.target});
     if (!windows_.totals.contains(callee)) continue;
     usage_[callee].sites.try_emplace({caller.module, call.range().end - 1}, row, 1e-3 * sample_seconds_,
                                      static_cast<double>(totals.block_runs[block]));
   }
+}
+
+double EstimatedCode::calls_of(const Function* function) const {
+  const auto totals = windows_.totals.find(function);
+  if (totals == windows_.totals.end()) return 0;
+  return static_cast<double>(totals->second.block_runs[std::max(function->block_at(function->address()), 0)]);
 }
 
 // By the number of calls, which is exact if each does the same work, unless the samples show otherwise.
@@ -119,9 +133,7 @@ EstimatedCode::Shares EstimatedCode::shares_of_callers(const Function& function)
   Shares by_time, by_calls;
   if (usage_[&function].seconds == 0) {
     // Nothing tells who made the other calls.
-    const int entry = std::max(function.block_at(function.address()), 0);
-    const double all_calls =
-        std::max(calls, static_cast<double>(windows_.totals.at(&function).block_runs[entry]));
+    const double all_calls = std::max(calls, calls_of(&function));
     by_calls[code_.rows.rows_of(function).own_row] = 1 - calls / all_calls;
     calls = all_calls;
   }
@@ -129,17 +141,23 @@ EstimatedCode::Shares EstimatedCode::shares_of_callers(const Function& function)
     by_time[site.row] += site.seconds / seconds;
     by_calls[site.row] += calls > 0 ? site.calls / calls : 0;
   }
-  const double samples = seconds / sample_seconds_;
+  const Usage& usage = usage_[&function];
+  const double samples = usage.samples;
   const auto agrees = [&](const auto& share) {
-    // The same call takes longer from one loop than from another, by what the core can overlap with it.
-    const double usual_difference = 0.4 * std::min(share.second, 1 - share.second);
+    const double usual_difference = usual_difference_between_calls * std::min(share.second, 1 - share.second);
     return std::abs(by_calls[share.first] - share.second) <=
            usual_difference + 3 * std::sqrt((share.second * (1 - share.second) + 1 / samples) / samples);
   };
-  Shares shares = calls > 0 && (samples < 1 || std::ranges::all_of(by_time, agrees)) ? by_calls : by_time;
+  // A call through a pointer may go elsewhere too, and one that leads here by another function need not
+  // always.
+  const bool are_its_calls = usage.called_through.size() == 1 &&
+                             std::abs(calls_of(*usage.called_through.begin()) - calls) <= 0.1 * calls;
+  const bool goes_by_calls =
+      calls > 0 && (samples < 1 || (are_its_calls && std::ranges::all_of(by_time, agrees)));
+  if (!goes_by_calls) divided_by_time_.insert(&function);
+  Shares shares = goes_by_calls ? by_calls : by_time;
 
   // The counts are to be those of the time in which the callers were counted.
-  const Usage& usage = usage_[&function];
   const double callers_seconds = seconds + 2 * sample_seconds_;
   for (auto& [row, share] : shares)
     share *= callers_seconds / (callers_seconds - usage.missed_seconds + usage.alone_seconds);
@@ -177,6 +195,9 @@ void EstimatedCode::add_work(const Function& function, const FunctionTotals& tot
       const double instructions = share * static_cast<double>(work.instructions);
       row_totals.work.add(work.scaled(share));
       row_totals.added_seconds += totals.added_seconds * instructions / all_instructions;
+      if (owner == no_index && divided_by_time_.contains(&function))
+        row_totals.doubtful_instructions +=
+            instructions * usual_difference_between_calls * std::max(1 - share, 0.0);
       const bool is_own = row == owner || row == code_.rows.rows_of(function).own_row;
       (is_own ? own_shares_ : callers_shares_)[{&function, loop}][row] +=
           instructions / instructions_by_loop[loop];

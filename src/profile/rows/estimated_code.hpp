@@ -30,16 +30,24 @@ class EstimatedCode : public RowCounts {
     double runtime_seconds = 0;  // on behalf of MPI or OpenMP, whose work is not counted
     double missed_seconds = 0;
     double alone_seconds = 0;
+    double samples = 0;  // at the sites
     std::map<CodeAddress, CallSite> sites;
+    std::set<const Function*> called_through;  // what the sites call: itself, or a function that leads to it
+  };
+  struct RowTime {
+    double seconds = 0;
+    double counted_seconds = 0;
   };
   struct RowTotals {
     Work work;
     double added_seconds = 0;
+    double doubtful_instructions = 0;  // by which its share of its callees may be off
     ByMeasure<std::vector<RowCycle>> cycles;
   };
 
   void note_usage(size_t stack, const Charge& charge, Watch watch, double seconds);
   void note_direct_calls(const Function& caller, const FunctionTotals& totals);
+  double calls_of(const Function* function) const;
   Shares shares_of_callers(const Function& function);
   Shares shares_of(const Function& function, RowId owner);
   void add_work(const Function& function, const FunctionTotals& totals);
@@ -51,7 +59,9 @@ class EstimatedCode : public RowCounts {
   TimedCode& code_;
   const WindowLog& windows_;
   double sample_seconds_ = 0;
+  std::map<RowId, RowTime> times_;
   std::map<const Function*, Usage> usage_;
+  std::set<const Function*> divided_by_time_;
   std::map<CodeUnit, Shares> own_shares_;
   std::map<CodeUnit, Shares> callers_shares_;  // over the whole run
   std::map<RowId, double> own_instructions_;

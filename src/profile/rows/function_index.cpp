@@ -11,8 +11,7 @@ const Function* FunctionIndex::ModuleFunctions::known_at(uint64_t address) const
 std::vector<Frame> FunctionIndex::frames_at(std::span<const CodeAddress> places, Which which) {
   std::vector<Frame> frames;
   for (const CodeAddress place : places) {
-    const Function* function =
-        which == Which::all ? at(place) : modules_[place.module].known_at(place.address);
+    const Function* function = which == Which::all ? at(place) : known_at(place);
     frames.push_back({function, function ? function->index_at(place.address) : no_index, place});
   }
   return frames;

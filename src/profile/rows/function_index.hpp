@@ -22,6 +22,9 @@ class FunctionIndex {
   // Null outside any module's code.
   const Function* at(CodeAddress place);
 
+  // Null also where the function has not been decoded yet.
+  const Function* known_at(CodeAddress place) { return modules_[place.module].known_at(place.address); }
+
   // `decoded` leaves alone the functions that nobody has asked for yet.
   enum class Which { all, decoded };
   std::vector<Frame> frames_at(std::span<const CodeAddress> places, Which which = Which::all);

@@ -9,6 +9,8 @@
 
 namespace rafter::profile {
 
+inline constexpr double fastest_instructions_per_s = 12e9;  // of one core
+
 struct RowWork {
   Work work;
   std::optional<double> error;  // of an estimate

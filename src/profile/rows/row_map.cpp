@@ -56,21 +56,25 @@ void RowMap::name_generated_code(const SampleLog& log) {
 }
 
 void RowMap::note_usage(const std::vector<Frame>& frames, const SampleLog::StackTotal& total) {
-  bool has_loop = false;
-  for (const Frame& frame : frames) {
-    if (frame.instruction == no_index) continue;
-    Usage& usage = usage_[frame.function];
-    const bool is_sampled = &frame == &frames.front();
-    usage.is_recursive |= !is_sampled && frame.function == frames.front().function;
-    if (has_loop || (!is_sampled && !frame.is_in_loop())) continue;
-    has_loop = frame.is_in_loop();
+  const auto loop = std::ranges::find_if(frames, &Frame::is_in_loop);
+  for (auto frame = frames.begin(); frame != frames.end(); ++frame) {
+    if (frame->instruction == no_index) continue;
+    Usage& usage = usage_[frame->function];
+    const bool is_sampled = frame == frames.begin();
+    if (std::ranges::find(frames.begin(), frame, frame->function, &Frame::function) != frame) {
+      if (frame->function == frames.front().function) usage.recursive_seconds += total.seconds;
+    } else if (frame < loop) {
+      usage.loopless_seconds += total.seconds;
+      if (is_sampled && loop == frames.end() && !total.stack->is_complete)
+        usage.callerless_seconds += total.seconds;
+    }
+    if (!is_sampled && frame != loop) continue;
     usage.seconds += total.seconds;
-    usage.seconds_by_block.resize(frame.function->blocks.size());
-    usage.seconds_by_block[frame.function->instructions[frame.instruction].block] += total.seconds;
+    usage.seconds_by_block.resize(frame->function->blocks.size());
+    usage.seconds_by_block[frame->function->instructions[frame->instruction].block] += total.seconds;
   }
   if (frames.front().instruction == no_index) return;
-  if (const auto loop = std::ranges::find_if(frames, &Frame::is_in_loop);
-      loop != frames.end() && is_spinning(*loop, frames.front().function))
+  if (loop != frames.end() && is_spinning(*loop, frames.front().function))
     usage_[loop->function].spinning_loops.insert(loop->function->loop_of(loop->instruction));
   Usage& usage = usage_[frames.front().function];
   usage.sampled_seconds += total.seconds;
@@ -78,9 +82,6 @@ void RowMap::note_usage(const std::vector<Frame>& frames, const SampleLog::Stack
     usage.interpreter = interpreter;
     usage.interpreters_seconds += total.seconds;
   }
-  if (frames.front().is_in_loop()) return;
-  usage.loopless_seconds += total.seconds;
-  if (!has_loop && !total.stack->is_complete) usage.callerless_seconds += total.seconds;
 }
 
 FunctionNests RowMap::nests_of(const Function& function) {
@@ -115,8 +116,10 @@ const FunctionToCount& RowMap::rows_of(const Function& function) {
   std::vector<RowId> row_of_nest;
   for (const Nest& nest : found.nests) row_of_nest.push_back(add_row({RowKind::loop, &function, nest}));
   // Where the samples cannot tell which loop called the function, its counts must not go to one either.
+  // A sample in the middle of a copy's call looks like recursion, so a few prove nothing.
   const bool stands_alone =
-      usage.is_recursive || calls_itself(function) || usage.callerless_seconds > 0.2 * usage.loopless_seconds;
+      calls_itself(function) || usage.callerless_seconds > 0.2 * usage.loopless_seconds ||
+      usage.recursive_seconds > 0.2 * std::max(usage.loopless_seconds, usage.sampled_seconds);
   for (const int nest : found.nest_of) {
     rows.owners.push_back(nest != no_index ? row_of_nest[nest] : stands_alone ? rows.own_row : no_index);
   }

@@ -56,13 +56,13 @@ class RowMap {
   struct Usage {
     std::vector<double> seconds_by_block;
     double seconds = 0;               // in it, or in calls from its loops
-    double loopless_seconds = 0;      // sampled outside its loops
-    double callerless_seconds = 0;    // of those, with no loop in sight on a stack that breaks off
+    double loopless_seconds = 0;      // outside its loops, or in loopless calls from there
+    double callerless_seconds = 0;    // sampled there, with no loop in sight on a stack that breaks off
     double interpreters_seconds = 0;  // sampled on behalf of this one
     const Module* interpreter = nullptr;
     double sampled_seconds = 0;
     std::set<int> spinning_loops;
-    bool is_recursive = false;
+    double recursive_seconds = 0;  // sampled in a call from itself
   };
 
   void note_usage(const std::vector<Frame>& frames, const SampleLog::StackTotal& total);

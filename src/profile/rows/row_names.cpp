@@ -4,6 +4,7 @@
 
 #include <filesystem>
 
+#include "base/statistics.hpp"
 #include "base/text.hpp"
 #include "profile/rows/runtimes.hpp"
 #include "schema/names.hpp"
@@ -26,17 +27,6 @@ SourcePlace place_at(CodeAddress place, const std::string& function) {
   const InlineStack frames = user_frames(*place.module, place.address);
   return frames.empty() ? SourcePlace{function} : place_from(frames.back(), function);
 }
-
-template <class Key>
-std::vector<std::pair<Key, double>> largest(const std::map<Key, double>& seconds) {
-  constexpr size_t most = 8;
-  std::vector<std::pair<Key, double>> sorted(seconds.begin(), seconds.end());
-  std::ranges::sort(sorted, std::greater{}, &std::pair<Key, double>::second);
-  sorted.resize(std::min(sorted.size(), most));
-  return sorted;
-}
-
-bool is_nameless(const std::string& function) { return function.starts_with("0x"); }
 
 bool is_library(const Module& module) {
   return module.path().find(".so", module.path().rfind('/')) != std::string::npos;
@@ -88,12 +78,9 @@ std::vector<std::string> chain_of(std::span<const CodeAddress> frames) {
   return chain;
 }
 
-using CallerKey = std::tuple<std::string, std::optional<std::string>, std::optional<int>>;
-
-std::vector<Caller> largest_callers(const std::map<CallerKey, double>& weights, double whole) {
+std::vector<Caller> largest_callers(const std::map<SourcePlace, double>& weights, double whole) {
   std::vector<Caller> callers;
-  for (const auto& [place, weight] : largest(weights))
-    callers.push_back({std::make_from_tuple<SourcePlace>(place), weight / whole});
+  for (const auto& [place, weight] : largest(weights)) callers.push_back({place, weight / whole});
   return callers;
 }
 
@@ -120,7 +107,7 @@ Loop name_row(const Row& row) {
 void CallFinder::add_callers_and_callees(const Row& row, std::span<const size_t> stacks,
                                          std::span<const Charge> charges, Loop& loop) const {
   std::map<std::string, double> callees;
-  std::map<CallerKey, double> callers;
+  std::map<SourcePlace, double> callers;
   double all_seconds = 0;
   for (const size_t stack : stacks) {
     const double seconds = code_.log.stacks()[stack].seconds;
@@ -133,7 +120,7 @@ void CallFinder::add_callers_and_callees(const Row& row, std::span<const size_t>
     }
     if (row.kind == RowKind::interpreter) continue;
     if (const auto caller = caller_of(std::span(code_.log.stacks()[stack].stack->frames).subspan(depth), row))
-      callers[{caller->function, caller->file, caller->line}] += seconds;
+      callers[*caller] += seconds;
   }
   for (const auto& [name, seconds] : largest(callees))
     loop.callees.push_back({name, seconds / all_seconds * loop.thread_seconds});
@@ -142,7 +129,7 @@ void CallFinder::add_callers_and_callees(const Row& row, std::span<const size_t>
 }
 
 void CallFinder::add_from_deep_stacks(const Row& row, Loop& loop) const {
-  std::map<CallerKey, double> callers;
+  std::map<SourcePlace, double> callers;
   std::map<std::vector<std::string>, double> chains;
   double samples = 0;
   for (const auto& [stack, its_samples] : code_.log.deep_stacks()) {
@@ -157,8 +144,7 @@ void CallFinder::add_from_deep_stacks(const Row& row, Loop& loop) const {
     if (std::ranges::any_of(stack.frames, [](CodeAddress frame) { return is_mpi_library(*frame.module); }))
       continue;
     samples += its_samples;
-    if (const auto caller = caller_of(frames, row))
-      callers[{caller->function, caller->file, caller->line}] += its_samples;
+    if (const auto caller = caller_of(frames, row)) callers[*caller] += its_samples;
     if (is_library(*row.function->module)) chains[chain_of(frames)] += its_samples;
   }
   double seen_share = 0;

@@ -30,6 +30,8 @@ enum class Watch : uint8_t {
   callee_alone,   // as `blind`, but the callee itself was counted
 };
 
+inline bool is_counted(Watch watch) { return watch == Watch::counted || watch == Watch::callee_missed; }
+
 // Progress is followed in two measures, since a loop may do more arithmetic in one phase than in another.
 // A `rep` instruction's repetitions are among the instructions.
 enum Measure : size_t { in_instructions, in_flops };

@@ -2,7 +2,7 @@
 
 #include <filesystem>
 
-#include "profile/process/process_table.hpp"
+#include "base/process_table.hpp"
 #include "profile/x86/thread_registers.hpp"
 
 namespace rafter::profile {
@@ -214,12 +214,8 @@ bool SwitchedProcess::release(bool by_force) {
 }
 
 bool SwitchedProcess::on_signal(pid_t thread, const siginfo_t& signal) {
-  const int number = signal.si_signo;
-  const bool is_from_processor = signal.si_code > 0;
-  if (is_prepared_ && is_from_processor && number == SIGTRAP && handle_trap(thread)) return true;
-  if (is_prepared_ && is_from_processor &&
-      (number == SIGSEGV || number == SIGBUS || number == SIGFPE || number == SIGILL))
-    handle_fault(thread);
+  if (is_prepared_ && signal.si_code > 0 && signal.si_signo == SIGTRAP && handle_trap(thread)) return true;
+  if (is_prepared_ && is_fault(signal)) handle_fault(thread);
   threads_[thread] = true;
   return false;
 }

@@ -1,9 +1,8 @@
 #include "profile/x86/counter_code.hpp"
+#include "profile/x86/borrowed_registers.hpp"
 
 namespace rafter::profile::x86 {
 namespace {
-
-constexpr int64_t red_zone_bytes = 128;
 
 ZydisEncoderOperand slot_at(uint32_t slot, ZydisRegister base = ZYDIS_REGISTER_NONE) {
   return qword_at(base, int64_t{slot} * 8);
@@ -12,14 +11,16 @@ ZydisEncoderOperand slot_at(uint32_t slot, ZydisRegister base = ZYDIS_REGISTER_N
 }  // namespace
 
 template <class Update>
-void CounterCode::update(Counter counter, bool keep_flags, bool needs_rcx, Update emit_update) {
-  std::vector<ZydisRegister> borrowed;
-  if (keep_flags) borrowed.push_back(ZYDIS_REGISTER_RAX);
-  if (needs_rcx) borrowed.push_back(ZYDIS_REGISTER_RCX);
-  if (counter.per_context) borrowed.push_back(ZYDIS_REGISTER_RDX);
-
-  if (!borrowed.empty()) move_stack_pointer(-red_zone_bytes);
-  for (const ZydisRegister name : borrowed) assembler_.emit(ZYDIS_MNEMONIC_PUSH, {reg(name)});
+void CounterCode::update(Counter counter, Live live, bool needs_rcx, Update emit_update) {
+  const bool keep_flags = live.flags != 0;
+  std::vector<ZydisRegister> wanted;
+  if (keep_flags) wanted.push_back(ZYDIS_REGISTER_RAX);
+  if (needs_rcx) wanted.push_back(ZYDIS_REGISTER_RCX);
+  const ZydisRegister context =
+      counter.per_context
+          ? wanted.emplace_back(cheapest_register(live, {ZYDIS_REGISTER_RAX, ZYDIS_REGISTER_RCX}))
+          : ZYDIS_REGISTER_NONE;
+  BorrowedRegisters borrowed(assembler_, wanted, live, skip_red_zone_);
   if (keep_flags) {
     // Far quicker than pushf and popf. `lahf` lacks the overflow flag, which adding 127 to 0 or 1 brings
     // back.
@@ -27,33 +28,31 @@ void CounterCode::update(Counter counter, bool keep_flags, bool needs_rcx, Updat
     assembler_.emit(ZYDIS_MNEMONIC_SETO, {reg(ZYDIS_REGISTER_AL)});
   }
   if (counter.per_context) {
-    assembler_.emit_in_counters(ZYDIS_MNEMONIC_MOV, {reg(ZYDIS_REGISTER_RDX), slot_at(context_slot_)});
+    assembler_.emit_in_counters(ZYDIS_MNEMONIC_MOV, {reg(context), slot_at(context_slot_)});
   }
-  emit_update(slot_at(counter.slot, counter.per_context ? ZYDIS_REGISTER_RDX : ZYDIS_REGISTER_NONE));
+  emit_update(slot_at(counter.slot, context));
   if (keep_flags) {
     assembler_.emit(ZYDIS_MNEMONIC_ADD, {reg(ZYDIS_REGISTER_AL), immediate(127)});
     assembler_.emit(ZYDIS_MNEMONIC_SAHF);
   }
-  std::ranges::reverse(borrowed);
-  for (const ZydisRegister name : borrowed) assembler_.emit(ZYDIS_MNEMONIC_POP, {reg(name)});
-  if (!borrowed.empty()) move_stack_pointer(red_zone_bytes);
+  borrowed.give_back();
 }
 
-void CounterCode::increment(Counter counter, uint32_t live_flags) {
-  update(counter, (live_flags & flags_lost_by_increment) != 0, false,
+void CounterCode::increment(Counter counter, Live live) {
+  update(counter, {live.flags & flags_lost_by_increment, live.registers}, false,
          [&](ZydisEncoderOperand place) { assembler_.emit_in_counters(ZYDIS_MNEMONIC_INC, {place}); });
 }
 
-void CounterCode::add_multiplier(Counter counter, const Multiplier& multiplier, uint32_t live_flags) {
+void CounterCode::add_multiplier(Counter counter, const Multiplier& multiplier, Live live) {
   const bool is_mask = multiplier.source != ZYDIS_REGISTER_RCX;
-  update(counter, live_flags != 0, is_mask, [&](ZydisEncoderOperand place) {
+  update(counter, live, is_mask, [&](ZydisEncoderOperand place) {
     if (is_mask) count_lanes_in_rcx(multiplier);
     assembler_.emit_in_counters(ZYDIS_MNEMONIC_ADD, {place, reg(ZYDIS_REGISTER_RCX)});
   });
 }
 
-void CounterCode::subtract_remainder(Counter counter, uint32_t live_flags) {
-  update(counter, live_flags != 0, false, [&](ZydisEncoderOperand place) {
+void CounterCode::subtract_remainder(Counter counter) {
+  update(counter, Live{}, false, [&](ZydisEncoderOperand place) {
     assembler_.emit_in_counters(ZYDIS_MNEMONIC_SUB, {place, reg(ZYDIS_REGISTER_RCX)});
   });
 }
@@ -82,15 +81,10 @@ void CounterCode::restore_context() { copy_slot(context_slot_, CounterLayout::co
 
 void CounterCode::copy_slot(uint32_t from, uint32_t to) {
   if (from == to) return;
-  move_stack_pointer(-red_zone_bytes);
-  assembler_.emit_in_counters(ZYDIS_MNEMONIC_PUSH, {slot_at(from)});
-  assembler_.emit_in_counters(ZYDIS_MNEMONIC_POP, {slot_at(to)});
-  move_stack_pointer(red_zone_bytes);
-}
-
-void CounterCode::move_stack_pointer(int64_t bytes) {
-  if (skip_red_zone_)
-    assembler_.emit(ZYDIS_MNEMONIC_LEA, {reg(ZYDIS_REGISTER_RSP), qword_at(ZYDIS_REGISTER_RSP, bytes)});
+  BorrowedRegisters borrowed(assembler_, {ZYDIS_REGISTER_RAX}, Live{}, skip_red_zone_);
+  assembler_.emit_in_counters(ZYDIS_MNEMONIC_MOV, {reg(ZYDIS_REGISTER_RAX), slot_at(from)});
+  assembler_.emit_in_counters(ZYDIS_MNEMONIC_MOV, {slot_at(to), reg(ZYDIS_REGISTER_RAX)});
+  borrowed.give_back();
 }
 
 }  // namespace rafter::profile::x86

@@ -3,11 +3,12 @@
 #include "profile/counting/counter_layout.hpp"
 #include "profile/x86/assembler.hpp"
 #include "profile/x86/instruction_work.hpp"
+#include "profile/x86/machine_state.hpp"
 
 namespace rafter::profile::x86 {
 
-// The instruction sequences that count. Each updates its counter in one instruction and saves registers on
-// the stack, so a signal handler may run the same code in the middle of it.
+// The instruction sequences that count. Each updates its counter in one instruction, so
+// a signal handler may run the same code in the middle of it.
 class CounterCode {
  public:
   // `inc` leaves the carry flag alone.
@@ -17,11 +18,11 @@ class CounterCode {
   CounterCode(Assembler& assembler, bool skip_red_zone, uint32_t context_slot)
       : assembler_(assembler), skip_red_zone_(skip_red_zone), context_slot_(context_slot) {}
 
-  void increment(Counter counter, uint32_t live_flags);
+  void increment(Counter counter, Live live);
   // Adds the number of active lanes, or RCX.
-  void add_multiplier(Counter counter, const Multiplier& multiplier, uint32_t live_flags);
+  void add_multiplier(Counter counter, const Multiplier& multiplier, Live live);
   // After a `rep` instruction: takes off the repetitions that it did not make.
-  void subtract_remainder(Counter counter, uint32_t live_flags);
+  void subtract_remainder(Counter counter);
 
   void set_context(int context);
   void save_context();
@@ -29,10 +30,9 @@ class CounterCode {
 
  private:
   template <class Update>
-  void update(Counter counter, bool keep_flags, bool needs_rcx, Update emit_update);
+  void update(Counter counter, Live live, bool needs_rcx, Update emit_update);
   void count_lanes_in_rcx(const Multiplier& mask);
   void copy_slot(uint32_t from, uint32_t to);
-  void move_stack_pointer(int64_t bytes);
 
   Assembler& assembler_;
   bool skip_red_zone_;

@@ -129,7 +129,7 @@ Detour probe_in(const Function& function, int block, Counter counter) {
 
   note(first, false, site.begin);
   CounterCode(assembler, true, CounterLayout::context_slot)
-      .increment(counter, flags_live_in_block(function, first));
+      .increment(counter, live_in_block(function, first));
   const Assembler::Label taken = assembler.new_label();
   for (int i = first; i < end; ++i) {
     const Decoded decoded = decode(function, i);

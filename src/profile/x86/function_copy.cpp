@@ -53,7 +53,7 @@ class CopyWriter {
       if (node.replica == 0) copy_.resume_offsets[i] = assembler_.offset();
       const auto& counter = copy_.counters.counter_in(index);
       if (counter && i == counter_place) {
-        counting_.increment(*counter, state_.flags_live_before(i));
+        counting_.increment(*counter, state_.live_before(i));
         is_past_counter_ = true;
         note_origin(i, false, function_.instructions[i].address);
       }
@@ -77,7 +77,7 @@ class CopyWriter {
 
   int place_for_counter(const Block& block) const {
     for (int i = block.first; i < block.end; ++i) {
-      if ((state_.flags_live_before(i) & CounterCode::flags_lost_by_increment) == 0) return i;
+      if ((state_.live_before(i).flags & CounterCode::flags_lost_by_increment) == 0) return i;
     }
     return block.first;
   }
@@ -89,7 +89,7 @@ class CopyWriter {
       const auto [known, is_new] = known_masks.try_emplace(*work.multiplier);
       if (is_new) {
         known->second = layout_.add(function_.loop_of(index) == no_index);
-        counting_.add_multiplier(known->second, *work.multiplier, state_.flags_live_before(index));
+        counting_.add_multiplier(known->second, *work.multiplier, state_.live_before(index));
       }
       counter = known->second;
       copy_.varying_work.push_back({index, *counter, work.per_unit});
@@ -97,7 +97,7 @@ class CopyWriter {
     write_verbatim(index, decoded);
     if (counter && work.multiplier->source == ZYDIS_REGISTER_RCX) {
       copy_.origins.back().equivalent = 0;  // its repetitions are counted already
-      counting_.subtract_remainder(*counter, status_flags);
+      counting_.subtract_remainder(*counter);
     }
     std::erase_if(known_masks, [&](const auto& known) { return decoded.writes(known.first.source); });
   }
@@ -172,11 +172,10 @@ class CopyWriter {
     const CopyGraph::Link& link = graph_.links[index];
     const bool is_exit = link.to == CopyGraph::outside;
     if (saves_context(link)) counting_.save_context();
-    const uint32_t live_flags =
-        is_exit ? status_flags
-                : state_.flags_live_before(function_.blocks[graph_.nodes[link.to].block].first);
+    const Live live =
+        is_exit ? Live{} : state_.live_before(function_.blocks[graph_.nodes[link.to].block].first);
     note_place_on(link, link.from, true);
-    for (const Counter counter : copy_.counters.counters_on(index)) counting_.increment(counter, live_flags);
+    for (const Counter counter : copy_.counters.counters_on(index)) counting_.increment(counter, live);
     note_place_on(link, link.to, false);
     falls_into_next_ = !is_exit && link.to == following;
     if (is_exit) {

@@ -44,7 +44,8 @@ std::map<Variable, int> count_writes(const Function& function, const MachineLoop
       if (decoded.flow() == Flow::call) {
         // Any other register that is read after a call has been kept by it.
         for (const ZydisRegister result : {ZYDIS_REGISTER_RAX, ZYDIS_REGISTER_RDX})
-          writes[{result, {}}] += may_change(*function.module, decoded, result);
+          if (int& count = writes[{result, {}}]; count < 2)
+            count += may_change(*function.module, decoded, result);
         continue;
       }
       for (const ZydisDecodedOperand& operand : decoded.operands()) {
@@ -94,6 +95,9 @@ double Induction::steps_since(uint64_t value, const Sample& sample) const {
 }
 
 std::vector<Induction> find_inductions(const Function& function, int loop) {
+  // The program is stopped meanwhile, and a loop as large as an interpreter's has no such variable.
+  constexpr size_t most_blocks = 200;
+  if (function.loops[loop].blocks.size() > most_blocks) return {};
   std::map<Variable, int> writes = count_writes(function, function.loops[loop]);
   std::vector<Induction> found;
   for (const int block : function.loops[loop].blocks) {

@@ -17,23 +17,69 @@ bool may_point_below_stack(const Decoded& decoded) {
   });
 }
 
+// What one instruction reads, and what it is sure to replace.
+struct Effect {
+  Live read{0, 0};
+  Live overwritten{0, 0};
+
+  Live before(Live after) const {
+    return read | Live{after.flags & ~overwritten.flags,
+                       static_cast<uint16_t>(after.registers & ~overwritten.registers)};
+  }
+};
+
+uint16_t general_bit(ZydisRegister part) {
+  return ZydisRegisterGetClass(whole(part)) == ZYDIS_REGCLASS_GPR64 ? Live::bit_of(whole(part)) : 0;
+}
+
+// Programs count on a bit scan of zero to leave its destination alone, whatever the manual says.
+bool replaces_whole(const Decoded& decoded, const ZydisDecodedOperand& target) {
+  return (target.actions & ZYDIS_OPERAND_ACTION_WRITE) && target.size >= 32 &&
+         !decoded.is(ZYDIS_MNEMONIC_BSF) && !decoded.is(ZYDIS_MNEMONIC_BSR) &&
+         !decoded.is(ZYDIS_MNEMONIC_TZCNT) && !decoded.is(ZYDIS_MNEMONIC_LZCNT);
+}
+
+Effect effect_of(const Decoded& decoded) {
+  Effect effect{{decoded.flags_read() & status_flags, 0}, {decoded.flags_overwritten(), 0}};
+  const bool zeroes =
+      decoded.is(ZYDIS_MNEMONIC_XOR) && is_register(decoded.operand[0]) && is_register(decoded.operand[1]) &&
+      decoded.operand[0].reg.value == decoded.operand[1].reg.value && decoded.operand[0].size >= 32;
+  for (const ZydisDecodedOperand& operand : decoded.operands()) {
+    if (is_memory(operand))
+      effect.read.registers |= general_bit(operand.mem.base) | general_bit(operand.mem.index);
+    if (!is_register(operand)) continue;
+    const bool replaces = zeroes || (!is_read(operand) && replaces_whole(decoded, operand));
+    (replaces ? effect.overwritten : effect.read).registers |= general_bit(operand.reg.value);
+  }
+  // An exception may leave from any instruction, and expects the registers that calls preserve.
+  for (const ZydisRegister kept :
+       {ZYDIS_REGISTER_RBX, ZYDIS_REGISTER_RSP, ZYDIS_REGISTER_RBP, ZYDIS_REGISTER_R12, ZYDIS_REGISTER_R13,
+        ZYDIS_REGISTER_R14, ZYDIS_REGISTER_R15})
+    effect.read.registers |= Live::bit_of(kept);
+  if (decoded.info.meta.category == ZYDIS_CATEGORY_INTERRUPT || decoded.flow() != Flow::next) {
+    effect.overwritten.registers = 0;
+    if (decoded.flow() == Flow::next) effect.read = {};
+  }
+  return effect;
+}
+
 }  // namespace
 
-MachineState::MachineState(const Function& function) : live_before_(function.instructions.size()) {
+MachineState::MachineState(const Function& function)
+    : live_before_(function.instructions.size(), Live{0, 0}) {
   const auto count = static_cast<int>(function.instructions.size());
-  std::vector<uint32_t> read(count), overwritten(count);
+  std::vector<Effect> effects;
   for (int i = 0; i < count; ++i) {
     const Decoded decoded = decode(function, i);
-    read[i] = decoded.flags_read() & status_flags;
-    overwritten[i] = decoded.flags_overwritten();
+    effects.push_back(effect_of(decoded));
     may_use_red_zone_ |= may_point_below_stack(decoded);
   }
 
   // The ABI passes no flags to or from a function, but hand-written code follows rules of its own.
-  const uint32_t live_across_calls = function.module->unwind_entry_at(function.address()) ? 0 : status_flags;
+  const Live live_across_calls{function.module->unwind_entry_at(function.address()) ? 0 : status_flags};
   const auto live_at = [&](uint64_t address) {
     const int block = function.block_at(address);
-    return block == no_index ? status_flags : live_before_[function.blocks[block].first];
+    return block == no_index ? Live{} : live_before_[function.blocks[block].first];
   };
   const auto live_after = [&](const Instruction& last) {
     switch (last.flow) {
@@ -47,31 +93,29 @@ MachineState::MachineState(const Function& function) : live_before_(function.ins
       case Flow::ret:
         return live_across_calls;
       default:
-        return status_flags;
+        return Live{};
     }
   };
 
   for (bool changed = true; changed;) {
     changed = false;
     for (auto block = function.blocks.rbegin(); block != function.blocks.rend(); ++block) {
-      uint32_t live = live_after(function.instructions[block->end - 1]);
+      Live live = live_after(function.instructions[block->end - 1]);
       for (int i = block->end; i-- > block->first;) {
-        live = (live & ~overwritten[i]) | read[i];
+        live = effects[i].before(live);
         changed |= std::exchange(live_before_[i], live) != live;
       }
     }
   }
 }
 
-uint32_t flags_live_in_block(const Function& function, int instruction) {
-  uint32_t live = 0, undecided = status_flags;
-  const int end = function.blocks[function.instructions[instruction].block].end;
-  for (int i = instruction; i < end && undecided != 0; ++i) {
-    const Decoded decoded = decode(function, i);
-    live |= decoded.flags_read() & undecided;
-    undecided &= ~decoded.flags_overwritten();
-  }
-  return live | undecided;
+Live live_in_block(const Function& function, int instruction) {
+  constexpr int most_instructions = 32;
+  const int end = std::min(function.blocks[function.instructions[instruction].block].end,
+                           instruction + most_instructions);
+  Live live;
+  for (int i = end; i-- > instruction;) live = effect_of(decode(function, i)).before(live);
+  return live;
 }
 
 }  // namespace rafter::profile::x86

@@ -41,7 +41,11 @@ static void* send_messages(void* unused) {
   const struct iovec halves[] = {{message, 1000}, {message + 1000, message_bytes - 1000}};
   const int file = memfd_create("message", 0);
   require(write(file, message, message_bytes) == message_bytes, "memfd");
+  int conduit[2];
+  require(pipe(conduit) == 0 && fcntl(conduit[1], F_SETPIPE_SZ, message_bytes) == message_bytes, "pipe");
   while (!is_done) {
+    require(write(conduit[1], message, message_bytes) == message_bytes, "filling the pipe");
+    require(splice(conduit[0], NULL, ends[0], NULL, message_bytes, 0) == message_bytes, "splice");
     off_t offset = 0;
     require(sendfile(ends[0], file, &offset, message_bytes) == message_bytes, "sendfile");
     require(write(ends[0], message, message_bytes) == message_bytes, "write");

@@ -5,6 +5,7 @@
 #include <signal.h>
 #include <string.h>
 #include <sys/prctl.h>
+#include <sys/signalfd.h>
 #include <unistd.h>
 
 #include "program.h"
@@ -14,6 +15,31 @@ extern const char __executable_start[], etext[];  // NOLINT(readability-identifi
 static volatile sig_atomic_t received[NSIG];
 
 static void note(int signal_number) { ++received[signal_number]; }
+
+static void* take_by_waiting(void* signals) {
+  for (int number; (number = sigwaitinfo(signals, NULL)) > 0;) note(number);
+  return NULL;
+}
+
+static void* take_by_reading(void* signals) {
+  const int file = signalfd(-1, signals, 0);
+  struct signalfd_siginfo taken;
+  while (read(file, &taken, sizeof taken) == sizeof taken) note((int)taken.ssi_signo);
+  return NULL;
+}
+
+// Call before any other thread starts, so that all of them block the two signals.
+static void take_two_signals_without_handlers(void) {
+  static sigset_t signals[2];
+  for (int i = 0; i < 2; ++i) {
+    sigaddset(&signals[i], SIGRTMIN + 1 + i);
+    sigprocmask(SIG_BLOCK, &signals[i], NULL);
+  }
+  pthread_t taker;
+  require(pthread_create(&taker, NULL, take_by_waiting, &signals[0]) == 0 &&
+              pthread_create(&taker, NULL, take_by_reading, &signals[1]) == 0,
+          "takers");
+}
 
 SEPARATE double shift(double x) { return x + 0.1; }
 
@@ -51,6 +77,7 @@ double kernel(long iterations) {
   prctl(PR_SET_PTRACER, PR_SET_PTRACER_ANY);
   const int counted[] = {SIGUSR1, SIGXCPU, SIGRTMIN};
   for (int i = 0; i < 3; ++i) signal(counted[i], note);
+  take_two_signals_without_handlers();
   const unsigned long checksum = code_checksum();
   const int mappings = executable_and_shared_mappings();
 
@@ -64,5 +91,6 @@ double kernel(long iterations) {
   printf("code %s\n", code_checksum() == checksum ? "intact" : "changed");
   printf("mappings %s\n", executable_and_shared_mappings() == mappings ? "intact" : "changed");
   printf("signals %d %d %d\n", received[counted[0]], received[counted[1]], received[counted[2]]);
+  printf("taken %d %d\n", received[SIGRTMIN + 1], received[SIGRTMIN + 2]);
   return 0;
 }

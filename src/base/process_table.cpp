@@ -1,4 +1,4 @@
-#include "profile/process/process_table.hpp"
+#include "base/process_table.hpp"
 
 #include <fmt/core.h>
 #include <pwd.h>
@@ -11,7 +11,7 @@
 #include "base/error.hpp"
 #include "base/files.hpp"
 
-namespace rafter::profile {
+namespace rafter {
 namespace {
 
 std::string process_file(pid_t process, std::string_view name) {
@@ -153,4 +153,4 @@ void check_can_attach(pid_t process, bool needs_tracing) {
   }
 }
 
-}  // namespace rafter::profile
+}  // namespace rafter

@@ -10,7 +10,7 @@
 #include <string_view>
 #include <vector>
 
-namespace rafter::profile {
+namespace rafter {
 
 struct CpuUsage {
   double user_seconds = 0;
@@ -30,6 +30,7 @@ class TaskStat {
 
   char state() const { return fields_.empty() ? 'X' : fields_.front().front(); }
   bool has_ended() const { return state() == 'X' || state() == 'Z'; }
+  pid_t parent() const { return static_cast<pid_t>(field(4)); }
   // By its number in proc(5).
   uint64_t field(size_t number) const;
 
@@ -56,4 +57,4 @@ std::vector<std::string> environment_of(pid_t process);
 // Throws UserError if the process is gone, is someone else's, or has a tracer while `needs_tracing`.
 void check_can_attach(pid_t process, bool needs_tracing);
 
-}  // namespace rafter::profile
+}  // namespace rafter

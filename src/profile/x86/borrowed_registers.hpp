@@ -1,0 +1,31 @@
+#pragma once
+
+#include <vector>
+
+#include "profile/x86/assembler.hpp"
+#include "profile/x86/machine_state.hpp"
+
+namespace rafter::profile::x86 {
+
+// Frees registers for code that is put between two instructions. A dead one costs nothing. A live one waits
+// in a dead one, or else on the stack, where a signal handler that runs the same code cannot disturb it.
+class BorrowedRegisters {
+ public:
+  BorrowedRegisters(Assembler& assembler, const std::vector<ZydisRegister>& wanted, Live live,
+                    bool skip_red_zone);
+
+  void give_back();
+
+ private:
+  void move_stack_pointer(int64_t bytes);
+
+  Assembler& assembler_;
+  bool skip_red_zone_;
+  std::vector<std::pair<ZydisRegister, ZydisRegister>> moved_;  // each, and where it waits
+  std::vector<ZydisRegister> pushed_;
+};
+
+// A general register that is not among `taken`: a dead one, if there is any.
+ZydisRegister cheapest_register(Live live, const std::vector<ZydisRegister>& taken);
+
+}  // namespace rafter::profile::x86
