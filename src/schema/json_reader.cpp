@@ -162,6 +162,11 @@ void Field::get(int& number) const {
   number = static_cast<int>(wide);
 }
 
+void Field::get(int64_t& number) const {
+  if (is_null() || !value_->is_number_integer()) fail("a whole number");
+  number = value_->get<int64_t>();
+}
+
 void Field::get(uint64_t& number) const {
   if (!is_null() && value_->is_number_unsigned()) {
     number = value_->get<uint64_t>();

@@ -32,7 +32,8 @@ class Field {
   bool is_null() const;
   std::vector<Field> items() const;
 
-  // T is bool, int, uint64_t, double, std::string or an enum of names.hpp. No quantity is negative.
+  // T is bool, int, int64_t, uint64_t, double, std::string or an enum of names.hpp. Only int64_t may be
+  // negative.
   template <class T>
   T as() const {
     if constexpr (NamedEnum<T>) {
@@ -93,6 +94,7 @@ class Field {
 
   void get(bool& truth) const;
   void get(int& number) const;
+  void get(int64_t& number) const;
   void get(uint64_t& number) const;
   void get(double& number) const;
   void get(std::string& text) const;

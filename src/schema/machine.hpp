@@ -70,6 +70,7 @@ struct MemoryLevel {
   std::optional<int> line_bytes;
   std::optional<int> associativity;
   std::optional<std::string> no_size_reason;  // why `usable_bytes` is empty
+  std::optional<bool> is_inclusive;           // of the levels above it
 };
 
 // The intensity at which a level's highest bandwidth meets the peak.

@@ -78,6 +78,7 @@ Object write_level(const MemoryLevel& level) {
           {"instances", level.instances},
           {"line_bytes", level.line_bytes},
           {"associativity", level.associativity},
+          {"inclusive", level.is_inclusive},
           {"latency_ns", level.latency_ns}};
 }
 
@@ -90,7 +91,8 @@ MemoryLevel read_level(const Field& level) {
           .instances = count_or_one(level["instances"]),
           .line_bytes = maybe_positive<int>(level["line_bytes"]),
           .associativity = maybe_positive<int>(level["associativity"]),
-          .no_size_reason = level["no_size_reason"].maybe<std::string>()};
+          .no_size_reason = level["no_size_reason"].maybe<std::string>(),
+          .is_inclusive = level["inclusive"].maybe<bool>()};
 }
 
 Object write_ridge(const Ridge& ridge) {

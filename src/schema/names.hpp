@@ -26,6 +26,13 @@ constexpr auto names_of(RowKind) { return std::array{"loop", "function", "interp
 constexpr auto names_of(OtherKind) {
   return std::array{"kernel", "openmp-wait", "uncounted", "minor", "mpi", "spin-wait", "counting"};
 }
+constexpr auto names_of(FindingKind) {
+  return std::array{"at-roof",        "strided-access", "layer-condition",  "cache-blocking",
+                    "set-conflict",   "write-allocate", "fusion",           "latency-bound",
+                    "misaligned",     "remote-memory",  "page-faults",      "scalar-code",
+                    "narrow-vectors", "no-fma",         "dependency-chain", "division",
+                    "call-in-loop",   "false-sharing",  "imbalance",        "serial"};
+}
 constexpr auto names_of(RankFate) { return std::array{"died", "stopped", "vanished"}; }
 constexpr auto names_of(RunMode) { return std::array{"once", "exact", "time-only"}; }
 constexpr auto names_of(SamplerKind) { return std::array{"perf", "ptrace"}; }

@@ -33,6 +33,7 @@ struct MemoryLimit {
   double core_gbytes_per_s = 0;
   double fraction = 0;
   double spread = 0;
+  std::optional<double> gbytes_per_s;  // of the level's traffic, where the row is judged by that
 
   bool operator==(const MemoryLimit&) const = default;
 };

@@ -24,15 +24,20 @@ Ceiling read_ceiling(const json::Field& ceiling) {
 }
 
 json::Object memory_json(const MemoryLimit& roof) {
-  return {{"level", roof.level},       {"pattern", roof.pattern},
-          {"in_place", roof.in_place}, {"core_gbytes_per_s", roof.core_gbytes_per_s},
-          {"fraction", roof.fraction}, {"spread", roof.spread}};
+  return {{"level", roof.level},
+          {"pattern", roof.pattern},
+          {"in_place", roof.in_place},
+          {"core_gbytes_per_s", roof.core_gbytes_per_s},
+          {"fraction", roof.fraction},
+          {"spread", roof.spread},
+          {"gbytes_per_s", roof.gbytes_per_s}};
 }
 
 MemoryLimit read_memory_limit(const json::Field& roof) {
-  return {roof["level"].as<Level>(),     roof["pattern"].as<Pattern>(),
-          roof["in_place"].as<bool>(),   roof["core_gbytes_per_s"].positive<double>(),
-          roof["fraction"].as<double>(), roof["spread"].as<double>()};
+  return {roof["level"].as<Level>(),           roof["pattern"].as<Pattern>(),
+          roof["in_place"].as<bool>(),         roof["core_gbytes_per_s"].positive<double>(),
+          roof["fraction"].as<double>(),       roof["spread"].as<double>(),
+          roof["gbytes_per_s"].maybe<double>()};
 }
 
 }  // namespace

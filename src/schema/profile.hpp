@@ -5,9 +5,11 @@
 #include <string>
 #include <vector>
 
+#include "schema/finding.hpp"
 #include "schema/machine.hpp"
 #include "schema/placement.hpp"
 #include "schema/ranks.hpp"
+#include "schema/streams.hpp"
 #include "schema/work.hpp"
 
 namespace rafter {
@@ -63,6 +65,9 @@ struct Loop {
   // Why there is no rate: the row was not counted, or its time and its work may not belong together.
   std::optional<std::string> no_rate_reason;
   std::optional<Footprint> footprint;
+  std::optional<Traffic> traffic;
+  std::optional<std::string> no_traffic_reason;
+  std::vector<Stream> streams;  // the main ones
   std::vector<Caller> callers;
   std::vector<std::string>
       call_chain;  // of a library's loop: the commonest way to it, from the nearest call out
@@ -71,6 +76,7 @@ struct Loop {
   // The model fills one of these two; the profiler leaves both empty.
   std::optional<Placement> placement;
   std::optional<std::string> no_roof_reason;
+  std::vector<Finding> findings;  // the largest gain first
 
   double concurrency() const { return seconds > 0 ? thread_seconds / seconds : 1; }
   int nodes() const { return ranks ? ranks->nodes : 1; }
@@ -110,6 +116,8 @@ struct Totals {
   std::optional<double> coverage;
   std::optional<std::string> no_counts_reason;  // why `work` and `coverage` are empty
   std::optional<double> counting_seconds;       // wall time of the counted run
+  double tracing_seconds = 0;  // the wall time that bursts of tracing added, which is not in `seconds`
+  std::optional<int> threads;  // that did a notable share of the work, in all processes
 };
 
 struct Profile {
@@ -126,6 +134,7 @@ struct Profile {
   std::vector<OtherRow> other;
   std::vector<std::string> notes;  // whole sentences that qualify the result
   Machine machine;
+  std::vector<CacheGeometry> caches;  // that were simulated, L1 first
 };
 
 }  // namespace rafter

@@ -5,6 +5,7 @@
 #include "schema/placement_json.hpp"
 #include "schema/ranks_json.hpp"
 #include "schema/rates.hpp"
+#include "schema/traffic_json.hpp"
 #include "schema/work_json.hpp"
 
 namespace rafter {
@@ -25,12 +26,14 @@ Object basis_json(RunMode mode) {
   marks(basis, "measured",
         {"seconds", "thread_seconds", "time_share", "concurrency", "samples", "coverage", "counting_seconds",
          "page_faults", "footprint", "callers", "callees", "gflops", "core_gbytes_per_s",
-         "cycles_per_instruction", "count_error", "ranks"});
+         "cycles_per_instruction", "count_error", "ranks", "tracing_seconds", "threads", "traced_share"});
   marks(
       basis, mode == RunMode::once ? "estimated" : "counted",
       {"instructions", "flops", "flops_by_class", "fma_flops", "division_flops", "min_max_ops", "compare_ops",
        "convert_ops", "core_bytes", "load_bytes", "store_bytes", "non_temporal_bytes", "core_intensity"});
-  marks(basis, "modelled", {"bound", "roof_fraction", "standing", "compute_roof", "memory_roof", "ceiling"});
+  marks(basis, "simulated", {"traffic", "traffic_intensity", "traffic_parts", "streams"});
+  marks(basis, "modelled",
+        {"findings", "bound", "roof_fraction", "standing", "compute_roof", "memory_roof", "ceiling"});
   return basis;
 }
 
@@ -67,6 +70,18 @@ Footprint read_footprint(const Field& footprint) {
           .bytes = footprint["bytes"].as<uint64_t>()};
 }
 
+Object finding_json(const Finding& finding) {
+  return {{"kind", finding.kind},
+          {"message", finding.message},
+          {"speedup", finding.speedup},
+          {"saved_seconds", finding.saved_seconds}};
+}
+
+Finding read_finding(const Field& finding) {
+  return {finding["kind"].as<FindingKind>(), finding["message"].as<std::string>(),
+          finding["speedup"].positive<double>(), finding["saved_seconds"].as<double>()};
+}
+
 Object loop_json(const Loop& loop, const Profile& profile) {
   Object row{{"id", loop.id}, {"kind", loop.kind}};
   json::append(row, place_json(loop.place));
@@ -81,16 +96,19 @@ Object loop_json(const Loop& loop, const Profile& profile) {
                      {"ranks", json::maybe_of(loop.ranks, rank_spread_json)}});
   append_work(row, loop.work);
   json::append(row, {{"count_error", loop.count_error},
-                     {"footprint", json::maybe_of(loop.footprint, footprint_json)},
-                     {"traffic", std::nullopt},
-                     {"no_traffic_reason", "this version of Rafter does not simulate the caches"},
+                     {"footprint", json::maybe_of(loop.footprint, footprint_json)}});
+  append_traffic(row, loop.traffic, loop.work ? loop.work->flops() : 0);
+  json::append(row, {{"no_traffic_reason",
+                      loop.traffic ? std::nullopt
+                                   : std::optional(loop.no_traffic_reason.value_or("it was not traced"))},
                      {"gflops", gflops(loop)},
                      {"core_gbytes_per_s", core_gbytes_per_s(loop)},
                      {"cycles_per_instruction", cycles_per_instruction(loop, profile.machine)},
                      {"no_rate_reason", why_no_rate(loop, profile.total)}});
   append_placement(row, loop.placement);
   json::append(row, {{"no_roof_reason", loop.no_roof_reason},
-                     {"findings", json::List{}},
+                     {"findings", json::list_of(loop.findings, finding_json)},
+                     {"streams", json::list_of(loop.streams, stream_json)},
                      {"callers", json::list_of(loop.callers, caller_json)},
                      {"call_chain", json::list_of(loop.call_chain)},
                      {"callees", json::list_of(loop.callees, callee_json)}});
@@ -111,12 +129,16 @@ Loop read_loop(const Field& row) {
             .count_error = row["count_error"].maybe<double>(),
             .no_rate_reason = row["no_rate_reason"].maybe<std::string>(),
             .footprint = row["footprint"].maybe(read_footprint),
+            .traffic = read_traffic(row),
+            .no_traffic_reason = row["no_traffic_reason"].maybe<std::string>(),
+            .streams = row["streams"].list_if_any(read_stream),
             .callers = row["callers"].list(read_caller),
             .call_chain = row["call_chain"].list_if_any(std::mem_fn(&Field::as<std::string>)),
             .callees = row["callees"].list(read_callee),
             .ranks = row["ranks"].maybe(read_rank_spread),
             .placement = read_placement(row),
-            .no_roof_reason = row["no_roof_reason"].maybe<std::string>()};
+            .no_roof_reason = row["no_roof_reason"].maybe<std::string>(),
+            .findings = row["findings"].list_if_any(read_finding)};
   if (loop.placement && !loop.has_rate()) row["bound"].fail("null in a row without a rate");
   return loop;
 }
@@ -148,6 +170,8 @@ Object total_json(const Totals& total) {
   json::append(row, {{"estimated", total.count_error.has_value()},
                      {"count_error", total.count_error},
                      {"counting_seconds", total.counting_seconds},
+                     {"tracing_seconds", total.tracing_seconds},
+                     {"threads", total.threads},
                      {"no_counts_reason", total.no_counts_reason}});
   return row;
 }
@@ -160,7 +184,9 @@ Totals read_total(const Field& row) {
           .count_error = row["count_error"].maybe<double>(),
           .coverage = row["coverage"].maybe<double>(),
           .no_counts_reason = row["no_counts_reason"].maybe<std::string>(),
-          .counting_seconds = row["counting_seconds"].maybe<double>()};
+          .counting_seconds = row["counting_seconds"].maybe<double>(),
+          .tracing_seconds = row["tracing_seconds"].maybe<double>().value_or(0),
+          .threads = row["threads"].maybe<int>()};
 }
 
 }  // namespace
@@ -182,6 +208,7 @@ json::Value to_json(const Profile& profile, std::string_view verdict) {
       {"loops", json::list_of(profile.loops, [&](const Loop& loop) { return loop_json(loop, profile); })},
       {"other",
        json::list_of(profile.other, [&](const OtherRow& row) { return other_json(row, profile.total); })},
+      {"caches", json::list_of(profile.caches, cache_geometry_json)},
       {"basis", basis_json(profile.mode)},
       {"machine", to_json(profile.machine)},
   };
@@ -200,7 +227,8 @@ Profile profile_from_json(const Field& document) {
           .loops = document["loops"].list(read_loop),
           .other = document["other"].list(read_other),
           .notes = document["notes"].list<std::string>(),
-          .machine = machine_from_json(document["machine"])};
+          .machine = machine_from_json(document["machine"]),
+          .caches = document["caches"].list_if_any(read_cache_geometry)};
 }
 
 }  // namespace rafter

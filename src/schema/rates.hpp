@@ -14,6 +14,19 @@ inline std::optional<double> intensity(const Work& work) {
   return static_cast<double>(work.flops()) / static_cast<double>(work.core_bytes());
 }
 
+// The bytes that cross between a level and the one above it; for L1, the core bytes.
+inline std::optional<uint64_t> bytes_at(const Loop& loop, Level level) {
+  if (loop.work && level == Level::l1) return loop.work->core_bytes();
+  if (!loop.traffic || !loop.traffic->levels.contains(level)) return std::nullopt;
+  return loop.traffic->bytes(level);
+}
+
+inline std::optional<double> intensity_at(const Loop& loop, Level level) {
+  const uint64_t bytes = bytes_at(loop, level).value_or(0);
+  if (!loop.work || bytes == 0) return std::nullopt;
+  return static_cast<double>(loop.work->flops()) / static_cast<double>(bytes);
+}
+
 inline std::optional<double> gflops(const Loop& loop) {
   if (!loop.has_rate()) return std::nullopt;
   return static_cast<double>(loop.work->flops()) / loop.seconds / giga;

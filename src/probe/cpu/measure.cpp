@@ -103,7 +103,8 @@ std::vector<MemoryLevel> describe_levels(std::span<const Cpu> team) {
                       .sharing_threads = threads_sharing(team, cpu, index),
                       .instances = static_cast<int>(instances.size()),
                       .line_bytes = cache.line_bytes,
-                      .associativity = cache.associativity});
+                      .associativity = cache.associativity,
+                      .is_inclusive = cache.is_inclusive});
     if (!cache.usable_bytes)
       levels.back().no_size_reason = "the sweep showed no step in bandwidth where it ends";
   }

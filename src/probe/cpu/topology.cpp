@@ -52,13 +52,15 @@ std::optional<T> if_known(T value) {
 std::vector<Cache> caches_of(hwloc_topology_t machine, hwloc_obj_t unit, const Cpu& cpu) {
   std::vector<Cache> caches;
   for (const hwloc_obj_type_t type : {HWLOC_OBJ_L1CACHE, HWLOC_OBJ_L2CACHE, HWLOC_OBJ_L3CACHE}) {
-    const hwloc_obj* cache = hwloc_get_ancestor_obj_by_type(machine, type, unit);
+    hwloc_obj* cache = hwloc_get_ancestor_obj_by_type(machine, type, unit);
     if (cache == nullptr) break;
     const auto& stated = cache->attr->cache;
+    const char* inclusive = hwloc_obj_get_info_by_name(cache, "Inclusive");
     caches.push_back({.instance = hwloc_bitmap_first(cache->cpuset),
                       .reported_bytes = if_known<uint64_t>(stated.size),
                       .line_bytes = if_known<int>(stated.linesize),
-                      .associativity = if_known(stated.associativity)});
+                      .associativity = if_known(stated.associativity),
+                      .is_inclusive = inclusive ? std::optional(*inclusive == '1') : std::nullopt});
   }
   // Some sandboxes and Arm boards describe no caches. The sweep then looks for the usual three.
   if (caches.empty()) return {{cpu.core}, {cpu.core}, {cpu.package}};

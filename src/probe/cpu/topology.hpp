@@ -17,6 +17,7 @@ struct Cache {
   std::optional<uint64_t> usable_bytes;  // empty until a sweep has found it
   std::optional<int> line_bytes;
   std::optional<int> associativity;
+  std::optional<bool> is_inclusive;
 };
 
 // A hardware thread.
