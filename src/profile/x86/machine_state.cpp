@@ -32,11 +32,13 @@ uint16_t general_bit(ZydisRegister part) {
   return ZydisRegisterGetClass(whole(part)) == ZYDIS_REGCLASS_GPR64 ? Live::bit_of(whole(part)) : 0;
 }
 
-// Programs count on a bit scan of zero to leave its destination alone, whatever the manual says.
+// Only the plainest: programs count on `bsf` of zero, and on `rdssp` without a shadow stack, to write
+// nothing.
 bool replaces_whole(const Decoded& decoded, const ZydisDecodedOperand& target) {
-  return (target.actions & ZYDIS_OPERAND_ACTION_WRITE) && target.size >= 32 &&
-         !decoded.is(ZYDIS_MNEMONIC_BSF) && !decoded.is(ZYDIS_MNEMONIC_BSR) &&
-         !decoded.is(ZYDIS_MNEMONIC_TZCNT) && !decoded.is(ZYDIS_MNEMONIC_LZCNT);
+  constexpr std::array plain{ZYDIS_MNEMONIC_MOV,    ZYDIS_MNEMONIC_MOVZX, ZYDIS_MNEMONIC_MOVSX,
+                             ZYDIS_MNEMONIC_MOVSXD, ZYDIS_MNEMONIC_LEA,   ZYDIS_MNEMONIC_POP,
+                             ZYDIS_MNEMONIC_IMUL};
+  return target.size >= 32 && std::ranges::count(plain, decoded.info.mnemonic) != 0;
 }
 
 Effect effect_of(const Decoded& decoded) {
