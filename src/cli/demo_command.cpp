@@ -30,7 +30,7 @@ class DemoCommand : public Command {
     return {.name = "demo",
             .summary = "Profile a bundled program, to see all of it at a glance",
             .example = "rafter demo --svg demo.svg",
-            .options = {outputs_.json_option(), outputs_.svg_option()}};
+            .options = {outputs_.json_option(), outputs_.svg_option(), outputs_.html_option()}};
   }
 
   int run() override {

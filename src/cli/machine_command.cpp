@@ -3,6 +3,7 @@
 #include "base/error.hpp"
 #include "probe/machine_cache.hpp"
 #include "probe/nominal.hpp"
+#include "report/html/report_page.hpp"
 #include "report/svg/roofline_svg.hpp"
 #include "report/terminal/machine_report.hpp"
 #include "report/terminal/terminal_progress.hpp"
@@ -21,6 +22,7 @@ class MachineCommand : public Command {
                 {"--refresh", &refresh_, "", "Measure again, even if the roofs are cached"},
                 outputs_.json_option(),
                 outputs_.svg_option(),
+                outputs_.html_option(),
                 {"--nominal-clock", &sheet_.clock_ghz, "GHZ", "The data sheet's clock"},
                 {"--nominal-flops", &sheet_.fp64_flops_per_cycle, "N", "Its fp64 FLOPs per cycle and core"},
                 {"--nominal-peak", &sheet_.fp64_gflops, "GFLOP/S", "Or the fp64 peak of the granted cores"},
@@ -59,7 +61,8 @@ void show_machine(const Machine& machine, const Outputs& outputs) {
   outputs.show(
       {.terminal = [&](const terminal::Style& style) { return terminal::machine_report(machine, style); },
        .json = [&] { return json::to_text(to_json(machine)); },
-       .svg = [&] { return svg::roofline_svg(machine); }});
+       .svg = [&] { return svg::roofline_svg(machine); },
+       .html = [&] { return html::report_page(machine); }});
 }
 
 }  // namespace rafter::cli

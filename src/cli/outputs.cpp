@@ -3,6 +3,7 @@
 #include <fmt/core.h>
 #include <unistd.h>
 
+#include <algorithm>
 #include <cerrno>
 #include <cstring>
 
@@ -12,18 +13,16 @@
 namespace rafter::cli {
 namespace {
 
-using Path = std::optional<std::string>;
+bool is_standard_output(const std::string& path) { return path == "-" || path == "/dev/stdout"; }
 
-bool is_standard_output(const Path& path) { return path == "-" || path == "/dev/stdout"; }
-bool is_file(const Path& path) { return path && !is_standard_output(path); }
-
-bool same_place(const Path& first, const Path& second) {
-  if (!is_file(first) || !is_file(second)) return is_standard_output(first) && is_standard_output(second);
+bool same_place(const std::string& first, const std::string& second) {
+  if (is_standard_output(first) || is_standard_output(second))
+    return is_standard_output(first) && is_standard_output(second);
   std::error_code ignored;
   const auto resolve = [&](const std::string& path) {
     return std::filesystem::weakly_canonical(std::filesystem::absolute(path, ignored), ignored);
   };
-  return !resolve(*first).empty() && resolve(*first) == resolve(*second) && first != "/dev/null";
+  return !resolve(first).empty() && resolve(first) == resolve(second) && first != "/dev/null";
 }
 
 }  // namespace
@@ -36,40 +35,61 @@ Option Outputs::svg_option() {
   return {"--svg", &svg_path_, "FILE", "Draw the roofline as SVG; '-' is standard output"};
 }
 
+Option Outputs::html_option() {
+  return {"--html", &html_path_, "FILE", "Write a report to explore in a browser; '-' is standard output"};
+}
+
+std::vector<Outputs::Request> Outputs::requests() const {
+  std::vector<Request> given;
+  if (json_path_) given.push_back({"--json", *json_path_, &Views::json});
+  if (svg_path_) given.push_back({"--svg", *svg_path_, &Views::svg});
+  if (html_path_) given.push_back({"--html", *html_path_, &Views::html});
+  return given;
+}
+
 void Outputs::check() const {
-  if (is_file(json_path_)) check_writable(*json_path_);
-  if (is_file(svg_path_)) check_writable(*svg_path_);
-  if (same_place(json_path_, svg_path_)) {
-    throw UserError(fmt::format("--json and --svg both name '{}'", *svg_path_), "give each its own file");
+  const std::vector<Request> given = requests();
+  for (auto request = given.begin(); request != given.end(); ++request) {
+    if (!is_standard_output(request->path)) check_writable(request->path);
+    for (auto earlier = given.begin(); earlier != request; ++earlier) {
+      if (!same_place(earlier->path, request->path)) continue;
+      throw UserError(fmt::format("{} and {} both name '{}'", earlier->flag, request->flag, request->path),
+                      "give each its own file");
+    }
   }
 }
 
 void Outputs::check(const std::string& input_path) const {
   check();
-  if (is_file(svg_path_) && same_place(input_path, svg_path_)) {
-    throw UserError(fmt::format("--svg would replace '{}', which is to be read", input_path),
+  for (const auto& [flag, path, view] : requests()) {
+    if (view == &Views::json || is_standard_output(path) || !same_place(input_path, path)) continue;
+    throw UserError(fmt::format("{} would replace '{}', which is to be read", flag, input_path),
                     "name another file");
   }
 }
 
 bool Outputs::takes_standard_output() const {
-  return is_standard_output(json_path_) || is_standard_output(svg_path_);
+  return std::ranges::any_of(requests(), is_standard_output, &Request::path);
 }
 
 std::optional<std::string> Outputs::json_file() const {
   std::error_code ignored;
-  return is_file(json_path_) && !std::filesystem::is_other(*json_path_, ignored) ? json_path_ : std::nullopt;
+  if (!json_path_ || is_standard_output(*json_path_) || std::filesystem::is_other(*json_path_, ignored))
+    return std::nullopt;
+  return json_path_;
 }
 
 void Outputs::save(const Views& views) const {
-  if (is_file(json_path_)) replace_file(*json_path_, views.json());
-  if (is_file(svg_path_)) replace_file(*svg_path_, views.svg());
+  for (const Request& request : requests()) {
+    if (!is_standard_output(request.path)) replace_file(request.path, (views.*request.view)());
+  }
 }
 
 void Outputs::show(const Views& views) const {
   const auto print_result = [&] {
-    if (is_standard_output(json_path_)) return print(views.json());
-    if (is_standard_output(svg_path_)) return print(views.svg());
+    for (const Request& request : requests()) {
+      if (is_standard_output(request.path)) return print((views.*request.view)());
+    }
     terminal::Style style = terminal::Style::of_descriptor(STDOUT_FILENO);
     style.colour = style.colour && may_colour_;
     print(views.terminal(style));

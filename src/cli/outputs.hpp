@@ -4,6 +4,7 @@
 #include <optional>
 #include <string>
 #include <string_view>
+#include <vector>
 
 #include "cli/command.hpp"
 #include "report/terminal/style.hpp"
@@ -15,13 +16,15 @@ struct Views {
   std::function<std::string(const terminal::Style&)> terminal;
   std::function<std::string()> json;
   std::function<std::string()> svg;
+  std::function<std::string()> html;
 };
 
-// Where a command's result goes: the terminal, `--json FILE` and `--svg FILE`.
+// Where a command's result goes: the terminal, `--json FILE`, `--svg FILE` and `--html FILE`.
 class Outputs {
  public:
   Option json_option();
   Option svg_option();
+  Option html_option();
 
   // Call before any work. Throws UserError for a file that could not be written.
   void check() const;
@@ -43,8 +46,17 @@ class Outputs {
   void show(const Views& views) const;
 
  private:
+  // A flag that was given.
+  struct Request {
+    std::string_view flag;
+    std::string path;
+    std::function<std::string()> Views::* view;
+  };
+  std::vector<Request> requests() const;
+
   std::optional<std::string> json_path_;
   std::optional<std::string> svg_path_;
+  std::optional<std::string> html_path_;
   bool may_colour_ = true;
 };
 

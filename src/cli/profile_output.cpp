@@ -1,5 +1,6 @@
 #include "cli/profile_output.hpp"
 
+#include "report/html/report_page.hpp"
 #include "report/svg/roofline_svg.hpp"
 #include "report/terminal/profile_report.hpp"
 #include "report/verdict.hpp"
@@ -11,7 +12,8 @@ namespace {
 Views views_of(const Profile& profile) {
   return {.terminal = [&](const terminal::Style& style) { return terminal::profile_report(profile, style); },
           .json = [&] { return json::to_text(to_json(profile, report::verdict(profile))); },
-          .svg = [&] { return svg::roofline_svg(profile); }};
+          .svg = [&] { return svg::roofline_svg(profile); },
+          .html = [&] { return html::report_page(profile); }};
 }
 
 }  // namespace

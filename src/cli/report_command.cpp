@@ -20,7 +20,8 @@ class ReportCommand : public Command {
             .options = {{"FILE", &path_, "",
                          "What --json wrote, or a folder that MPI ranks left; '-' is standard input"},
                         outputs_.json_option(),
-                        outputs_.svg_option()}};
+                        outputs_.svg_option(),
+                        outputs_.html_option()}};
   }
 
   int run() override {

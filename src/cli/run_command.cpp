@@ -37,7 +37,8 @@ class RunCommand : public Command {
               "With --exact: a shell command to run between the two runs"},
              {"--sampler", &sampler_, "", "How to sample; by default perf where allowed", {"perf", "ptrace"}},
              outputs_.json_option(),
-             outputs_.svg_option()},
+             outputs_.svg_option(),
+             outputs_.html_option()},
         .program = &options_.command,
         .in_place_of_program = "--pid"};
   }

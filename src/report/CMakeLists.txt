@@ -1,6 +1,7 @@
 rafter_library(report
   SOURCES
     chart.cpp
+    html/report_page.cpp
     labels.cpp
     svg/chart_drawing.cpp
     svg/drawing.cpp

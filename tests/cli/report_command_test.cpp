@@ -69,6 +69,7 @@ TEST_F(Report, ShowsAProfileAndSavesItsOtherForms) {
 TEST_F(Report, ADashIsStandardInputOrOutputAndLeavesOutTheTable) {
   EXPECT_EQ(run({"sh", "-c", R"("$0" report - --json - < "$1")", RAFTER_COMMAND, path_}).output, saved_);
   EXPECT_THAT(call({"report", path_, "--svg", "-"}).output, StartsWith("<?xml"));
+  EXPECT_THAT(call({"report", path_, "--html", "-"}).output, StartsWith("<!doctype html>"));
 }
 
 TEST_F(Report, ShowsAMachine) {
@@ -93,11 +94,15 @@ TEST_F(Report, ChecksItsOutputsBeforeItWritesAny) {
                  "cannot write");
   expect_refusal(call({"report", path_, "--json", copy, "--svg", folder_ / "./copy.json"}), "both name");
   expect_refusal(call({"report", path_, "--json", "-", "--svg", "-"}), "both name");
+  expect_refusal(call({"report", path_, "--json", copy, "--html", folder_ / "no/report.html"}),
+                 "cannot write");
+  expect_refusal(call({"report", path_, "--svg", copy, "--html", copy}), "--svg and --html both name");
   EXPECT_EQ(try_read_file(copy), std::nullopt);
 }
 
 TEST_F(Report, NeverDrawsOverTheResultThatItReads) {
   expect_refusal(call({"report", path_, "--svg", path_}), "--svg would replace");
+  expect_refusal(call({"report", path_, "--html", path_}), "--html would replace");
   EXPECT_EQ(try_read_file(path_), saved_);
 }
 
