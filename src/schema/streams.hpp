@@ -2,6 +2,7 @@
 
 #include <cstdint>
 #include <optional>
+#include <string>
 
 #include "schema/traffic.hpp"
 
@@ -10,9 +11,11 @@ namespace rafter {
 // Where the lines that a stream fetches from one level were last used.
 struct Reuse {
   Level level = Level::dram;
-  double share = 0;             // of its fetches from there: those whose earlier use the trace shows
-  uint64_t distance_bytes = 0;  // the other data that passed in between, typically
-  double own_share = 0;         // of those: last used by the same row
+  double share = 0;                    // of its fetches from there: those whose earlier use the trace shows
+  uint64_t distance_bytes = 0;         // the other data that passed in between, typically
+  std::optional<std::string> loop_id;  // of the row that mostly used them last, if that is listed
+  bool is_own = false;                 // it was the same stream
+  bool was_store = false;
 
   bool operator==(const Reuse&) const = default;
 };
@@ -38,7 +41,7 @@ struct Stream {
 
   // Shares of its accesses.
   double split_share = 0;           // they straddle two cache lines
-  double conflict_share = 0;        // they miss L1, and would hit if it had no sets
+  double conflict_share = 0;        // they miss a cache that would hold the line if it had no sets
   double falsely_shared_share = 0;  // they store to a line whose other bytes another thread stores to
 
   Traffic traffic;

@@ -36,15 +36,17 @@ std::map<Level, LevelTraffic> read_traffic_parts(const json::Field& parts) {
 }
 
 json::Object reuse_json(const Reuse& reuse) {
-  return {{"level", reuse.level},
-          {"share", reuse.share},
-          {"distance_bytes", reuse.distance_bytes},
-          {"own_share", reuse.own_share}};
+  return {{"level", reuse.level},     {"share", reuse.share}, {"distance_bytes", reuse.distance_bytes},
+          {"loop_id", reuse.loop_id}, {"own", reuse.is_own},  {"store", reuse.was_store}};
 }
 
 Reuse read_reuse(const json::Field& reuse) {
-  return {reuse["level"].as<Level>(), reuse["share"].as<double>(), reuse["distance_bytes"].as<uint64_t>(),
-          reuse["own_share"].as<double>()};
+  return {reuse["level"].as<Level>(),
+          reuse["share"].as<double>(),
+          reuse["distance_bytes"].as<uint64_t>(),
+          reuse["loop_id"].maybe<std::string>(),
+          reuse["own"].as<bool>(),
+          reuse["store"].as<bool>()};
 }
 
 }  // namespace
