@@ -6,7 +6,7 @@ target_link_libraries(peers PRIVATE rafter::schema rafter::support nlohmann_json
 target_compile_definitions(peers PRIVATE RAFTER_REAL_INPUTS="${CMAKE_CURRENT_SOURCE_DIR}/real")
 rafter_warnings(peers)
 add_subdirectory(programs)
-add_dependencies(peers bench_programs test_programs)
+add_dependencies(peers bench_programs examples test_programs)
 
 # A benchmark is a file that ends with a Registration (frame/benchmark.hpp), and a line here.
 function(rafter_benchmark)
@@ -15,6 +15,7 @@ function(rafter_benchmark)
   target_link_libraries(peers PRIVATE ${arg_LIBRARIES})
 endfunction()
 
+rafter_benchmark(advice.cpp)
 rafter_benchmark(awkward.cpp)
 rafter_benchmark(counting_pass.cpp)
 rafter_benchmark(counts.cpp)

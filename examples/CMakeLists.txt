@@ -5,3 +5,14 @@ set_target_properties(rafter_demo PROPERTIES OUTPUT_NAME demo
 target_compile_options(rafter_demo PRIVATE -O2 -g -ftree-vectorize -ffp-contract=fast)
 rafter_warnings(rafter_demo)
 add_dependencies(rafter rafter_demo)
+
+if(NOT RAFTER_TESTS AND NOT RAFTER_BENCH)
+  return()
+endif()
+include(${PROJECT_SOURCE_DIR}/cmake/examples.cmake)
+
+rafter_example(at-roof)
+
+# Programs that were written after the predictors were fixed: rafter_example(held_out/NAME KIND kind ...).
+
+rafter_list_examples()

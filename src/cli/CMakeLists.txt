@@ -13,6 +13,7 @@ rafter_library(cli
     report_command.cpp
     run_command.cpp
   PUBLIC
+    rafter::diagnose
     rafter::probe
     rafter::profile
     rafter::ranks

@@ -8,7 +8,7 @@
 
 #include "base/error.hpp"
 #include "cli/profile_output.hpp"
-#include "model/placement.hpp"
+#include "diagnose/diagnose.hpp"
 #include "probe/machine_cache.hpp"
 #include "profile/process/guardian.hpp"
 #include "ranks/meeting.hpp"
@@ -64,7 +64,7 @@ int profile_rank(profile::RunOptions& options, const Outputs& outputs, const ran
   meeting.start_heartbeat();
 
   const auto deliver = [&](Profile merged) {
-    model::place_loops(merged);
+    diagnose::place_and_diagnose(merged);
     show_profile(merged, outputs);
     // A launcher that has killed the rank passes on no more of its output.
     return json_file || getppid() == guardian;

@@ -3,7 +3,7 @@
 #include "base/error.hpp"
 #include "cli/machine_command.hpp"
 #include "cli/profile_output.hpp"
-#include "model/placement.hpp"
+#include "diagnose/diagnose.hpp"
 #include "ranks/folder_merge.hpp"
 #include "schema/machine_json.hpp"
 #include "schema/profile_json.hpp"
@@ -29,7 +29,7 @@ class ReportCommand : public Command {
     if (std::error_code ignored; path_ != "-" && std::filesystem::is_directory(*path_, ignored)) {
       const ranks::Folder folder(*path_);
       Profile profile = ranks::merge_folder(folder, folder.list());
-      model::place_loops(profile);
+      diagnose::place_and_diagnose(profile);
       show_profile(profile, outputs_);
       return exit_status::done;
     }

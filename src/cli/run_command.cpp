@@ -6,7 +6,7 @@
 #include "base/units.hpp"
 #include "cli/profile_output.hpp"
 #include "cli/rank_run.hpp"
-#include "model/placement.hpp"
+#include "diagnose/diagnose.hpp"
 #include "probe/machine_cache.hpp"
 #include "profile/process/guardian.hpp"
 #include "report/terminal/terminal_progress.hpp"
@@ -98,7 +98,7 @@ int run_and_show(profile::RunOptions options, const Outputs& outputs) {
   const auto placed = [&](Profile profile) {
     profile.machine = machine;
     profile.notes.insert(profile.notes.end(), machine_notes.begin(), machine_notes.end());
-    model::place_loops(profile);
+    diagnose::place_and_diagnose(profile);
     return profile;
   };
   auto [profile, status] = profile::profile_program(

@@ -77,6 +77,7 @@ void LoopSum::add(const Turn& turn, const Loop& loop) {
   sum_.thread_seconds += loop.thread_seconds;
   spread_.add(turn, loop.seconds);
   work_.add(loop.work, loop.count_error);
+  add_evidence(turn, loop);
 
   OnNode& node = nodes_[turn.node];
   node.thread_seconds += loop.thread_seconds;
@@ -96,6 +97,20 @@ void LoopSum::add(const Turn& turn, const Loop& loop) {
   for (const auto& [place, share] : loop.callers) caller_seconds_[place] += share * loop.thread_seconds;
   for (const Callee& callee : loop.callees) callee_seconds_[callee.function] += callee.thread_seconds;
   if (!loop.call_chain.empty()) chain_seconds_[loop.call_chain] += loop.thread_seconds;
+}
+
+void LoopSum::add_evidence(const Turn& turn, const Loop& loop) {
+  if (const std::pair turns{loop.thread_seconds, turn.rank}; turns > longest_) {
+    longest_ = turns;
+    sum_.inner_loops = loop.inner_loops;
+    sum_.thread_spread = loop.thread_spread;
+  }
+  if (loop.page_faults) sum_.page_faults = sum_.page_faults.value_or(0) + *loop.page_faults;
+  if (loop.remote_share && loop.thread_seconds > 0) {
+    remote_seconds_ += *loop.remote_share * loop.thread_seconds;
+    located_seconds_ += loop.thread_seconds;
+    sum_.remote_share = remote_seconds_ / located_seconds_;
+  }
 }
 
 std::optional<std::string> LoopSum::why_no_rate() const {

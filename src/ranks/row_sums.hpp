@@ -66,10 +66,14 @@ class LoopSum {
     std::optional<std::string> reason;
   };
 
+  void add_evidence(const Turn& turn, const Loop& loop);
   std::optional<std::string> why_no_rate() const;
 
   Loop sum_;
-  std::optional<int> lowest_rank_;  // which names the row, so that the order of adding does not matter
+  std::optional<int> lowest_rank_;         // which names the row, so that the order of adding does not matter
+  std::pair<double, int> longest_{-1, 0};  // the seconds and the rank whose code and threads stand for all
+  double remote_seconds_ = 0;
+  double located_seconds_ = 0;
   SpreadSum spread_;
   WorkSum work_;
   Doubt uncounted_;

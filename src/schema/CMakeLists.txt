@@ -2,6 +2,7 @@ find_package(nlohmann_json REQUIRED)
 
 rafter_library(schema
   SOURCES
+    evidence_json.cpp
     json_reader.cpp
     json_writer.cpp
     machine_json.cpp

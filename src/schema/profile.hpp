@@ -5,6 +5,7 @@
 #include <string>
 #include <vector>
 
+#include "schema/evidence.hpp"
 #include "schema/finding.hpp"
 #include "schema/machine.hpp"
 #include "schema/placement.hpp"
@@ -67,7 +68,12 @@ struct Loop {
   std::optional<Footprint> footprint;
   std::optional<Traffic> traffic;
   std::optional<std::string> no_traffic_reason;
-  std::vector<Stream> streams;  // the main ones
+  std::vector<Stream> streams;                // the main ones
+  std::vector<InnerLoop> inner_loops;         // the main ones, longest first
+  std::optional<ThreadSpread> thread_spread;  // of `thread_seconds`
+  std::optional<uint64_t> page_faults;        // that it caused, estimated from samples of them
+  // Of its sampled addresses: those on another NUMA node than their thread. Empty on a machine of one node.
+  std::optional<double> remote_share;
   std::vector<Caller> callers;
   std::vector<std::string>
       call_chain;  // of a library's loop: the commonest way to it, from the nearest call out

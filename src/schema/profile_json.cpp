@@ -1,6 +1,7 @@
 #include "schema/profile_json.hpp"
 
 #include <functional>
+#include "schema/evidence_json.hpp"
 #include "schema/machine_json.hpp"
 #include "schema/placement_json.hpp"
 #include "schema/ranks_json.hpp"
@@ -23,10 +24,17 @@ Object basis_json(RunMode mode) {
     for (const char* key : keys) basis.push_back({key, mark});
   };
   Object basis;
-  marks(basis, "measured",
-        {"seconds", "thread_seconds", "time_share", "concurrency", "samples", "coverage", "counting_seconds",
-         "page_faults", "footprint", "callers", "callees", "gflops", "core_gbytes_per_s",
-         "cycles_per_instruction", "count_error", "ranks", "tracing_seconds", "threads", "traced_share"});
+  marks(basis, "measured", {"seconds",           "thread_seconds",
+                            "time_share",        "concurrency",
+                            "samples",           "coverage",
+                            "counting_seconds",  "page_faults",
+                            "footprint",         "callers",
+                            "callees",           "gflops",
+                            "core_gbytes_per_s", "cycles_per_instruction",
+                            "count_error",       "ranks",
+                            "tracing_seconds",   "threads",
+                            "traced_share",      "inner_loops",
+                            "thread_spread",     "remote_share"});
   marks(
       basis, mode == RunMode::once ? "estimated" : "counted",
       {"instructions", "flops", "flops_by_class", "fma_flops", "division_flops", "min_max_ops", "compare_ops",
@@ -109,6 +117,10 @@ Object loop_json(const Loop& loop, const Profile& profile) {
   json::append(row, {{"no_roof_reason", loop.no_roof_reason},
                      {"findings", json::list_of(loop.findings, finding_json)},
                      {"streams", json::list_of(loop.streams, stream_json)},
+                     {"inner_loops", json::list_of(loop.inner_loops, inner_loop_json)},
+                     {"thread_spread", json::maybe_of(loop.thread_spread, thread_spread_json)},
+                     {"page_faults", loop.page_faults},
+                     {"remote_share", loop.remote_share},
                      {"callers", json::list_of(loop.callers, caller_json)},
                      {"call_chain", json::list_of(loop.call_chain)},
                      {"callees", json::list_of(loop.callees, callee_json)}});
@@ -132,6 +144,10 @@ Loop read_loop(const Field& row) {
             .traffic = read_traffic(row),
             .no_traffic_reason = row["no_traffic_reason"].maybe<std::string>(),
             .streams = row["streams"].list_if_any(read_stream),
+            .inner_loops = row["inner_loops"].list_if_any(read_inner_loop),
+            .thread_spread = row["thread_spread"].maybe(read_thread_spread),
+            .page_faults = row["page_faults"].maybe<uint64_t>(),
+            .remote_share = row["remote_share"].maybe<double>(),
             .callers = row["callers"].list(read_caller),
             .call_chain = row["call_chain"].list_if_any(std::mem_fn(&Field::as<std::string>)),
             .callees = row["callees"].list(read_callee),

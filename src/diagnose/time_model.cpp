@@ -1,0 +1,122 @@
+#include "diagnose/time_model.hpp"
+
+#include <algorithm>
+#include <cmath>
+
+#include "base/units.hpp"
+#include "model/compute_limit.hpp"
+#include "model/memory_limit.hpp"
+
+namespace rafter::diagnose {
+namespace {
+
+// What the cores of the last ten years sustain, within about a third. Only the latency of an add is measured.
+constexpr double instructions_per_cycle = 4.5;
+constexpr double loads_per_cycle = 2;
+constexpr double stores_per_cycle = 1;
+constexpr double multiply_cycles = 4;
+constexpr double division_cycles = 13;
+constexpr double load_cycles = 5;
+
+// Between two divisions. The divider is as wide as a vector of 256 bits.
+double divider_cycles(const InnerLoop& inner, const Work& work) {
+  const auto main_class =
+      std::ranges::max_element(work.flops_by_class, {}, [](const auto& entry) { return entry.second; });
+  const FlopClass flop_class = main_class == work.flops_by_class.end() ? FlopClass{} : main_class->first;
+  const bool is_double = flop_class.precision != Precision::fp32;
+  const double passes = std::max(flop_class.vector_bits / 256.0, 1.0);
+  constexpr double integer_cycles = 7;
+  return passes * (inner.divisions * (is_double ? 4.5 : 3.0) + inner.square_roots * (is_double ? 8.5 : 5.0)) +
+         inner.integer_divisions * integer_cycles;
+}
+
+void add_levels(const Subject& row, Limits& limits) {
+  if (const auto l1 = row.roofs.fastest(Level::l1, &MemoryRoof::core_gbytes_per_s))
+    limits.level_seconds[Level::l1] =
+        static_cast<double>(row.work().core_bytes()) / giga / l1->core_gbytes_per_s;
+  if (row.loop.traffic) {
+    for (const auto& [level, traffic] : row.loop.traffic->levels)
+      limits.level_seconds[level] = traffic_seconds(row, level, static_cast<double>(traffic.bytes()));
+  } else if (const auto& memory = row.loop.placement->memory; memory && memory->level != Level::l1) {
+    limits.level_seconds[memory->level] = memory->fraction * row.loop.seconds;
+  }
+}
+
+void add_inner_loop(const Subject& row, const InnerLoop& inner, Limits& limits) {
+  if (inner.calls > 0) return;
+  const double cycle_seconds = row.seconds_of_cycles(row.iterations_of(inner));
+  if (inner.chain) limits.chain_seconds = cycle_seconds * chain_cycles(*inner.chain, row);
+  limits.divider_seconds = cycle_seconds * divider_cycles(inner, row.work());
+  // A narrow access takes a port as long as a full vector does.
+  double& l1_seconds = limits.level_seconds[Level::l1];
+  l1_seconds = std::max(
+      l1_seconds, cycle_seconds * std::max(inner.loads / loads_per_cycle, inner.stores / stores_per_cycle));
+}
+
+}  // namespace
+
+double Limits::traffic_seconds() const {
+  double longest = 0;
+  for (const auto& [level, its_seconds] : level_seconds) {
+    if (level != Level::l1) longest = std::max(longest, its_seconds);
+  }
+  return longest;
+}
+
+double Limits::seconds() const {
+  const double l1_seconds = level_seconds.contains(Level::l1) ? level_seconds.at(Level::l1) : 0;
+  const double core =
+      std::max({arithmetic_seconds, issue_seconds, chain_seconds, divider_seconds, l1_seconds});
+  // A level's roof was measured with the levels above it at work, but with an idle core. A core that is as
+  // busy as its memory leaves gaps in its requests, and the two take a quarter longer than either.
+  return std::cbrt(std::pow(core, 3) + std::pow(traffic_seconds(), 3));
+}
+
+void Limits::scale_instructions(double factor) {
+  for (double* limit :
+       {&arithmetic_seconds, &issue_seconds, &chain_seconds, &divider_seconds, &level_seconds[Level::l1]})
+    *limit *= factor;
+}
+
+Limits limits_of(const Subject& row) {
+  Limits limits;
+  if (const auto ceiling = model::instruction_ceiling(row.work(), row.loop.seconds, row.roofs))
+    limits.arithmetic_seconds = ceiling->fraction * row.loop.seconds;
+  limits.issue_seconds =
+      std::min(row.seconds_of_cycles(static_cast<double>(row.work().instructions) / instructions_per_cycle),
+               row.loop.seconds);
+  add_levels(row, limits);
+  if (const InnerLoop* inner = row.main_inner_loop()) add_inner_loop(row, *inner, limits);
+  return limits;
+}
+
+double traffic_seconds(const Subject& row, Level level, double bytes) {
+  auto roof =
+      row.work().core_bytes() > 0 ? row.roofs.find(level, model::nearest_pattern(row.work())) : std::nullopt;
+  if (!roof) roof = row.roofs.fastest(level, &MemoryRoof::gbytes_per_s);
+  return roof ? bytes / giga / roof->gbytes_per_s : 0;
+}
+
+double chain_cycles(const Chain& chain, const Subject& row) {
+  const auto adds = row.roofs.highest(Precision::fp64, ComputeKind::chain);
+  const double add_cycles = adds ? 1 / (adds->gflops * giga) / row.seconds_of_cycles(1) : multiply_cycles;
+  return chain.adds * add_cycles + chain.multiplies * multiply_cycles + chain.divisions * division_cycles +
+         chain.loads * load_cycles + chain.others;
+}
+
+double speedup_to(const Subject& row, const Limits& after) {
+  return after.seconds() > 0 ? row.loop.seconds / after.seconds() : 1;
+}
+
+double speedup_between(const Subject& row, const Limits& before, const Limits& after) {
+  if (before.seconds() <= 0 || after.seconds() <= 0) return 1;
+  const double explained = std::min(before.seconds() / row.loop.seconds, 1.0);
+  return 1 / (1 - explained + explained * after.seconds() / before.seconds());
+}
+
+bool explains_time(const Subject& row, double limit_seconds) {
+  const double share = limit_seconds / row.loop.seconds;
+  return share >= 0.6 && share <= 1.6;
+}
+
+}  // namespace rafter::diagnose
