@@ -4,6 +4,7 @@
 
 #include <cmath>
 
+#include "base/calendar.hpp"
 #include "base/text.hpp"
 #include "profile/rows/row_report.hpp"
 
@@ -71,7 +72,8 @@ Profile summarise(const RunOptions& options, SamplerKind sampler, const Recordin
                   .sampler = sampler,
                   .exit_status = recording.exit_status,
                   .pid = options.pid,
-                  .delay_seconds = options.delay_seconds};
+                  .delay_seconds = options.delay_seconds,
+                  .recorded_at = format_utc(std::time(nullptr))};
   profile.total = {.seconds = recording.seconds,
                    .samples = recording.log.samples(),
                    .no_counts_reason = std::move(no_counts_reason)};

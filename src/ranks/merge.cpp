@@ -113,6 +113,7 @@ void Merger::Sums::add_totals(int rank, const Profile& profile) {
     head.mode = profile.mode;
     head.sampler = profile.sampler;
     head.delay_seconds = profile.delay_seconds;
+    head.recorded_at = std::max(head.recorded_at, profile.recorded_at);
   }
   const Totals& total = profile.total;
   head.total.seconds = std::max(head.total.seconds, total.seconds);

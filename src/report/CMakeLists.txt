@@ -17,5 +17,7 @@ rafter_library(report
     terminal/style.cpp
     terminal/table.cpp
     terminal/terminal_progress.cpp
+    terminal/traffic_table.cpp
+    traffic_labels.cpp
     verdict.cpp
   PUBLIC rafter::model)

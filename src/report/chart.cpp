@@ -69,6 +69,8 @@ void fit_axes(Chart& chart) {
   for (const Point& point : chart.points) {
     x = {std::min(x.least, point.intensity / 2), std::max(x.most, point.intensity * 2)};
     y = {std::min(y.least, point.gflops / 2), std::max(y.most, point.gflops * 1.6)};
+    for (const LevelIntensity& at : point.levels)
+      x = {std::min(x.least, at.intensity / 1.3), std::max(x.most, at.intensity * 1.3)};
   }
   for (Point& point : chart.points) {
     if (point.beyond_axis) point.intensity = x.most / 1.2;
@@ -77,19 +79,21 @@ void fit_axes(Chart& chart) {
   chart.gflops = y;
 }
 
-std::vector<Point> points_of(const Profile& profile) {
-  std::vector<Point> points;
-  int row = 0;
-  for (const Loop& loop : top_loops(profile)) {
-    ++row;
-    if (loop.kind == RowKind::interpreter || !is_drawable(gflops(loop).value_or(0))) continue;
-    const double flops_per_byte = intensity(*loop.work).value_or(INFINITY);
-    if (flops_per_byte < least_intensity) continue;
-    const bool beyond_axis = flops_per_byte > most_intensity;
-    points.push_back(
-        {row, &loop, beyond_axis ? most_intensity / 8 : flops_per_byte, *gflops(loop), beyond_axis});
+std::vector<LevelIntensity> intensities_on_axis(const Loop& loop) {
+  // One byte of each line may be all that a loop uses.
+  constexpr double least_of_traffic = least_intensity / 128;
+  std::vector<LevelIntensity> levels;
+  for (const Level level : all_levels) {
+    const double flops_per_byte = intensity_at(loop, level).value_or(INFINITY);
+    if (flops_per_byte >= least_of_traffic && flops_per_byte <= most_intensity)
+      levels.push_back({level, flops_per_byte});
   }
-  return points;
+  return levels;
+}
+
+Level nearest_level(const Loop& loop) {
+  if (!loop.placement || !loop.placement->memory) return Level::dram;
+  return loop.placement->memory_bound.value_or(loop.placement->memory->level);
 }
 
 // Those that have a roof and fill a twentieth of some point, by the time spent in them.
@@ -142,16 +146,42 @@ Chart chart_of(const Machine& machine) {
   return chart;
 }
 
-Chart chart_of(const Profile& profile) {
-  Chart chart{.points = points_of(profile)};
+std::optional<Point> point_of(const Loop& loop, int row) {
+  if (loop.kind == RowKind::interpreter || !is_drawable(gflops(loop).value_or(0))) return std::nullopt;
+  Point point{row, &loop, intensity(*loop.work).value_or(INFINITY), *gflops(loop)};
+  if (point.intensity < least_intensity) return std::nullopt;
+  if (loop.traffic) point.levels = intensities_on_axis(loop);
+  for (const auto& [level, flops_per_byte] : point.levels) {
+    if (level > nearest_level(loop)) break;
+    point.level = level;
+    point.intensity = flops_per_byte;
+  }
+  point.beyond_axis = point.intensity > most_intensity;
+  if (point.beyond_axis) point.intensity = most_intensity / 8;
+  return point;
+}
+
+std::vector<Point> points_of(std::span<const Loop> loops) {
+  std::vector<Point> points;
+  for (int row = 0; const Loop& loop : loops) {
+    if (auto point = point_of(loop, ++row)) points.push_back(std::move(*point));
+  }
+  return points;
+}
+
+Chart chart_of(const Profile& profile) { return chart_of(profile.machine, points_of(top_loops(profile))); }
+
+Chart chart_of(const Machine& machine, std::vector<Point> points) {
+  const auto has_traffic = [](const Point& point) { return point.loop->traffic.has_value(); };
+  Chart chart{.core_bytes = std::ranges::none_of(points, has_traffic), .points = std::move(points)};
   // The roofs of the most threads that any point had, so that no healthy point lies above them.
   for (const Point& point : chart.points) {
     const double threads =
-        std::min<double>(std::ceil(point.loop->concurrency_per_node() - 0.1), profile.machine.threads);
+        std::min<double>(std::ceil(point.loop->concurrency_per_node() - 0.1), machine.threads);
     chart.threads = std::max(chart.threads, static_cast<int>(threads));
     chart.nodes = std::max(chart.nodes, point.loop->nodes());
   }
-  add_roofs(chart, profile.machine, precisions_of(chart.points, profile.machine));
+  add_roofs(chart, machine, precisions_of(chart.points, machine));
   fit_axes(chart);
   return chart;
 }
@@ -159,6 +189,12 @@ Chart chart_of(const Profile& profile) {
 std::string threads_label(const Chart& chart) {
   const std::string threads = format_plural(chart.threads, "thread");
   return chart.nodes == 1 ? threads : fmt::format("{} nodes with {} each", chart.nodes, threads);
+}
+
+std::string intensity_title(const Chart& chart) {
+  if (chart.core_bytes) return "FLOPs per byte that the core loads and stores";
+  return chart.points.empty() ? "FLOPs per byte of a level's traffic"
+                              : "FLOPs per byte of a level's simulated traffic (L1: core bytes)";
 }
 
 std::string slope_label(const Slope& slope) {

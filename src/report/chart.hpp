@@ -1,5 +1,7 @@
 #pragma once
 
+#include <optional>
+#include <span>
 #include <string>
 #include <vector>
 
@@ -29,19 +31,27 @@ struct Flat {
   bool is_roof = false;  // otherwise a ceiling
 };
 
+struct LevelIntensity {
+  Level level = Level::l1;
+  double intensity = 0;
+};
+
 struct Point {
   int row = 0;  // from 1, as in the table
   const Loop* loop = nullptr;
   double intensity = 0;
   double gflops = 0;
   bool beyond_axis = false;  // it moves next to no bytes, and is drawn at the right edge
+  Level level = Level::l1;   // whose bytes `intensity` counts; L1 stands for the core bytes
+  // Of a row with traffic: each level at which it has a place on the axis, `level` too. L1 first.
+  std::vector<LevelIntensity> levels;
 };
 
 // What a roofline picture holds, whatever draws it. It refers to the profile that it was made from.
 struct Chart {
   int threads = 1;  // on each node
   int nodes = 1;
-  bool core_bytes = true;  // otherwise each level's traffic
+  bool core_bytes = true;  // no row has traffic; otherwise a level's roof is that of its traffic
   Axis intensity;
   Axis gflops;
   std::vector<Slope> slopes;  // L1 first
@@ -55,10 +65,18 @@ struct Chart {
 };
 
 Chart chart_of(const Machine& machine);
+// Of the rows that reports list.
 Chart chart_of(const Profile& profile);
+Chart chart_of(const Machine& machine, std::vector<Point> points);
+
+// At the level that binds the row, or comes nearest to that. Empty without a rate, or with next to no FLOPs.
+std::optional<Point> point_of(const Loop& loop, int row);
+// Numbered from 1.
+std::vector<Point> points_of(std::span<const Loop> loops);
 
 // Whose roofs it shows: "8 threads", "4 nodes with 8 threads each".
 std::string threads_label(const Chart& chart);
+std::string intensity_title(const Chart& chart);
 std::string slope_label(const Slope& slope);
 
 }  // namespace rafter::report

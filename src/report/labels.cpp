@@ -145,6 +145,8 @@ std::string run_summary(const Profile& profile) {
                           ranks->profiled < ranks->count ? fmt::format("{} of ", ranks->profiled) : "",
                           format_plural(ranks->count, "rank"), format_plural(ranks->nodes, "node"), summary);
   }
+  if (profile.total.tracing_seconds > 0)
+    summary += fmt::format(", and {} more for tracing", format_seconds(profile.total.tracing_seconds));
   if (profile.delay_seconds > 0)
     summary += fmt::format(", from {} on", format_seconds(profile.delay_seconds));
   if (profile.pid) summary += fmt::format(", of process {}", *profile.pid);

@@ -134,6 +134,7 @@ struct Profile {
   std::optional<int> exit_status = 0;
   std::optional<int> pid;      // of a process that was running already
   double delay_seconds = 0;    // before profiling began
+  std::string recorded_at;     // when the run ended: ISO 8601, in UTC; empty if unknown
   std::optional<Ranks> ranks;  // of a profile that was merged
   Totals total;
   std::vector<Loop> loops;  // longest first

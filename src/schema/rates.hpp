@@ -32,10 +32,13 @@ inline std::optional<double> gflops(const Loop& loop) {
   return static_cast<double>(loop.work->flops()) / loop.seconds / giga;
 }
 
-inline std::optional<double> core_gbytes_per_s(const Loop& loop) {
-  if (!loop.has_rate()) return std::nullopt;
-  return static_cast<double>(loop.work->core_bytes()) / loop.seconds / giga;
+inline std::optional<double> gbytes_per_s_at(const Loop& loop, Level level) {
+  const auto bytes = bytes_at(loop, level);
+  if (!loop.has_rate() || !bytes) return std::nullopt;
+  return static_cast<double>(*bytes) / loop.seconds / giga;
 }
+
+inline std::optional<double> core_gbytes_per_s(const Loop& loop) { return gbytes_per_s_at(loop, Level::l1); }
 
 inline std::optional<double> cycles_per_instruction(const Loop& loop, const Machine& machine) {
   if (!loop.has_rate() || !machine.clock_ghz || loop.work->instructions == 0) return std::nullopt;

@@ -123,4 +123,56 @@ Profile sample_profile() {
   return profile;
 }
 
+Profile traced_profile() {
+  Profile profile = sample_profile();
+  profile.total.tracing_seconds = 0.8;
+  profile.caches = {{Level::l1, 32 << 10}, {Level::l2, 512 << 10}, {Level::l3, 16 << 20, 16}};
+  const auto trace = [](Loop& loop, LevelTraffic l2, LevelTraffic l3, LevelTraffic dram) {
+    loop.traffic = {{{Level::l2, l2}, {Level::l3, l3}, {Level::dram, dram}}, 0.02};
+  };
+  constexpr uint64_t mega = 1'000'000;
+
+  Loop& triad = profile.loops[0];
+  constexpr LevelTraffic streamed{34'560 * mega, 11'520 * mega};
+  trace(triad, streamed, streamed, streamed);
+  triad.placement = {Level::dram,
+                     0.96,
+                     Standing::at_roof,
+                     true,
+                     ComputeLimit{48, 0.03},
+                     std::nullopt,
+                     MemoryLimit{Level::dram, Pattern::triad, false, 18, 0.96, 0, 24}};
+  triad.findings = {{FindingKind::write_allocate,
+                     "solver.c:12 reads 11.5 GB only to overwrite it. Use non-temporal stores. Expect 1.2x.",
+                     1.2, 0.33}};
+
+  Loop& product = profile.loops[1];
+  trace(product, {20'000 * mega, 1'600 * mega}, {4'000 * mega, 320 * mega}, {800 * mega, 280 * mega});
+  product.placement = {std::nullopt,
+                       0.9,
+                       Standing::at_roof,
+                       true,
+                       ComputeLimit{48, 0.9},
+                       std::nullopt,
+                       MemoryLimit{Level::l1, Pattern::load, false, 192, 0.32}};
+  product.findings = {{FindingKind::at_roof, "It is at the compute roof, so only fewer FLOPs can help."}};
+
+  Loop& strided = profile.loops[2];
+  trace(strided, {7'680 * mega}, {7'680 * mega}, {4'000 * mega, 0, 2'000 * mega});
+  strided.placement = {Level::dram,
+                       1.0 / 3,
+                       Standing::far_below,
+                       true,
+                       ComputeLimit{48, 0.004},
+                       std::nullopt,
+                       MemoryLimit{Level::dram, Pattern::load, false, 4.8, 1.0 / 3, 0, 20}};
+  strided.findings = {{FindingKind::strided_access,
+                       "solver.c:12 uses 8 bytes of each 64-byte line. Swap the two loops. Expect 6.0x.", 6,
+                       0.5}};
+
+  profile.loops[3].no_roof_reason = profile.loops[3].no_rate_reason;
+  profile.loops[3].no_traffic_reason = "it was not counted";
+  return profile;
+}
+
 }  // namespace rafter::samples

@@ -33,4 +33,8 @@ Profile profile_of(std::vector<Loop> loops);
 // A triad, a matrix product, a strided sum and an uncounted row, with every optional field in use.
 Profile sample_profile();
 
+// The same with traffic and findings, placed by hand: the triad at the DRAM roof, the product at the compute
+// roof and the sum far below DRAM's, whose traffic is in doubt.
+Profile traced_profile();
+
 }  // namespace rafter::samples

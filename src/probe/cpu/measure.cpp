@@ -1,11 +1,12 @@
 #include "probe/cpu/measure.hpp"
 
-#include <fmt/chrono.h>
+#include <fmt/core.h>
 
 #include <algorithm>
 #include <ctime>
 #include <set>
 
+#include "base/calendar.hpp"
 #include "model/ridges.hpp"
 #include "probe/cpu/compute_kernels.hpp"
 #include "probe/cpu/latency.hpp"
@@ -133,7 +134,7 @@ Machine measure_machine(const Host& unswept_host, Progress& progress, const Effo
                   .memory = roofs.memory,
                   .features = host.features,
                   .simd = simd_name(),
-                  .measured_at = fmt::format("{:%FT%TZ}", fmt::gmtime(std::time(nullptr))),
+                  .measured_at = format_utc(std::time(nullptr)),
                   .grant = describe_grant(host)};
   for (size_t i = 0; i < machine.levels.size(); ++i)
     machine.levels[i].latency_ns = kinds.front().levels[i].latency_ns;

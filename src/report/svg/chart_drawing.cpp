@@ -11,6 +11,7 @@
 #include "base/units.hpp"
 #include "report/labels.hpp"
 #include "report/svg/label_layout.hpp"
+#include "schema/names.hpp"
 
 namespace rafter::svg {
 namespace {
@@ -35,6 +36,7 @@ class ChartDrawer {
     draw_flats();
     for (const report::Slope& slope : chart_.slopes)
       line(start_of(slope), end_of(slope), {level_colour(slope.level), 2.2});
+    for (const report::Point& point : chart_.points) draw_other_levels(point);
     for (const report::Point& point : chart_.points) draw_own_roof(point);
     for (const report::Point& point : chart_.points) draw_point(point);
     for (const report::Slope& slope : chart_.slopes) label_slope(slope);
@@ -97,11 +99,9 @@ class ChartDrawer {
       drawing_.line({frame_.left, y}, {frame_.right, y}, stroke);
       drawing_.text({frame_.left - 8, y + baseline_drop}, label, {.size = 11, .anchor = "end"});
     });
-    drawing_.frame(frame_, {"#9aa5b1"});
+    drawing_.frame(frame_, {colour::faint});
     drawing_.text({std::midpoint(frame_.left, frame_.right), frame_.bottom + 40},
-                  chart_.core_bytes ? "FLOPs per byte that the core loads and stores"
-                                    : "FLOPs per byte of a level's traffic",
-                  {.size = 13, .anchor = "middle"});
+                  report::intensity_title(chart_), {.size = 13, .anchor = "middle"});
     drawing_.text({frame_.left - 50, std::midpoint(frame_.top, frame_.bottom)}, "GFLOP/s",
                   {.size = 13, .anchor = "middle", .degrees = -90});
   }
@@ -151,6 +151,25 @@ class ChartDrawer {
     const std::string_view colour = colour_of(*point.loop);
     line(centre, {centre.x, roof_y}, {colour, 1.2, "1 3"});
     line({centre.x - half_width, roof_y + rise}, {centre.x + half_width, roof_y - rise}, {colour, 1.2});
+  }
+
+  // Levels through which the same bytes stream share one place, where their rings nest.
+  void draw_other_levels(const report::Point& point) {
+    if (point.beyond_axis) return;
+    const Position centre = centre_of(point);
+    double last_x = -INFINITY;
+    double radius = 0;
+    for (const auto& [level, intensity] : point.levels) {
+      if (level == point.level) continue;
+      const double x = x_of(intensity);
+      const double least_radius = std::abs(x - centre.x) < 3 ? radius_of(point) + 1.5 : 3;
+      radius = std::abs(x - last_x) < 3 ? radius + 2 : least_radius;
+      last_x = x;
+      line(centre, {x, centre.y}, {colour::faint, 0.8});
+      drawing_.ring({x, centre.y}, radius, {level_colour(level), 1.4},
+                    fmt::format("{} at {}: {} FLOP/B", point.row, name_of(level), format_number(intensity)));
+      layout_.add_obstacle({x - radius, centre.y - radius, x + radius, centre.y + radius});
+    }
   }
 
   void draw_point(const report::Point& point) {

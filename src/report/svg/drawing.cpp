@@ -53,6 +53,12 @@ void Drawing::circle(Position centre, double radius, std::string_view fill, std:
                            tooltip.empty() ? "" : "<title>" + escaped(tooltip) + "</title>");
 }
 
+void Drawing::ring(Position centre, double radius, const Stroke& stroke, std::string_view tooltip) {
+  elements_ += fmt::format(
+      "<circle cx=\"{:.1f}\" cy=\"{:.1f}\" r=\"{:.1f}\" fill=\"none\" {}><title>{}</title></circle>\n",
+      centre.x, centre.y, radius, attributes_of(stroke), escaped(tooltip));
+}
+
 void Drawing::text(Position at, std::string_view text, const Font& font) {
   if (text.empty()) return;
   std::string attributes = fmt::format(R"(x="{:.1f}" y="{:.1f}" font-size="{}" fill="{}" text-anchor="{}")",

@@ -28,6 +28,7 @@ struct Box {
 namespace colour {
 inline constexpr std::string_view ink = "#1f2933";
 inline constexpr std::string_view muted = "#616e7c";
+inline constexpr std::string_view faint = "#9aa5b1";
 inline constexpr std::string_view grid = "#e4e7eb";
 inline constexpr std::string_view fine_grid = "#f3f5f7";
 inline constexpr std::string_view paper = "#ffffff";
@@ -58,6 +59,7 @@ class Drawing {
   void line(Position from, Position to, const Stroke& stroke);
   void frame(const Box& box, const Stroke& stroke);
   void circle(Position centre, double radius, std::string_view fill, std::string_view tooltip = "");
+  void ring(Position centre, double radius, const Stroke& stroke, std::string_view tooltip);
   // `at` is on the baseline.
   void text(Position at, std::string_view text, const Font& font);
 

@@ -9,7 +9,9 @@
 #include "base/units.hpp"
 #include "report/labels.hpp"
 #include "report/svg/chart_drawing.hpp"
+#include "report/traffic_labels.hpp"
 #include "report/verdict.hpp"
+#include "schema/names.hpp"
 #include "schema/rates.hpp"
 
 namespace rafter::svg {
@@ -18,6 +20,14 @@ namespace {
 constexpr double page_width = 1040;
 constexpr double margin = 28;
 constexpr Font small_print{.size = 11, .colour = colour::muted};
+
+// That of the row's point, and whose bytes it counts where rows differ in that.
+std::string key_intensity(const Loop& loop, bool has_traffic) {
+  const Level level = report::point_of(loop, 0).value_or(report::Point{}).level;
+  if (!intensity_at(loop, level)) return "-";
+  const std::string figure = report::intensity_label(loop, level);
+  return has_traffic ? fmt::format("{} at {}", figure, name_of(level)) : figure;
+}
 
 // Fills a page from the top down.
 class Page {
@@ -43,7 +53,7 @@ class Page {
   }
 
   // Names each point, and gives the rows that have none.
-  void key(const Profile& profile) {
+  void key(const Profile& profile, bool has_traffic) {
     key_row({"#", "Function", "Source", "CPU time", "Threads", "FLOP/B", "GFLOP/s", "Share of roof"},
             {.size = 11, .bold = true});
     drawing_.line({margin, y_ + 6}, {page_width - margin, y_ + 6}, {colour::grid});
@@ -53,14 +63,14 @@ class Page {
         return value ? format_number(*value) : "-";
       };
       const auto& placement = loop.placement;
-      key_row({std::to_string(++row), report::function_label(loop.place.function, 40),
-               elide(printable(report::source_label(loop)), 26),
-               format_share(time_share(loop.thread_seconds, profile.total)),
-               fmt::format("{:.1f}", loop.concurrency()),
-               number(loop.work ? intensity(*loop.work) : std::nullopt), number(gflops(loop)),
-               placement ? format_share(placement->roof_fraction) + " of " + report::roof_label(*placement)
-                         : "-"},
-              {});
+      key_row(
+          {std::to_string(++row), report::function_label(loop.place.function, 40),
+           elide(printable(report::source_label(loop)), 26),
+           format_share(time_share(loop.thread_seconds, profile.total)),
+           fmt::format("{:.1f}", loop.concurrency()), key_intensity(loop, has_traffic), number(gflops(loop)),
+           placement ? format_share(placement->roof_fraction) + " of " + report::roof_label(*placement)
+                     : "-"},
+          {});
       drawing_.circle({margin + 5, y_ - 4}, 5, colour_of(loop));
     }
     y_ += 12;
@@ -75,7 +85,7 @@ class Page {
   }
 
   void key_row(const std::array<std::string, 8>& cells, Font font) {
-    constexpr std::array<double, 8> edge_x{60, 72, 380, 650, 720, 790, 865, page_width - margin};
+    constexpr std::array<double, 8> edge_x{60, 72, 372, 622, 682, 812, 878, page_width - margin};
     y_ += 19;
     for (size_t i = 0; i < cells.size(); ++i) {
       font.anchor = i == 1 || i == 2 ? "start" : "end";
@@ -117,12 +127,20 @@ std::string roofline_svg(const Profile& profile) {
   page.paragraph(report::run_summary(profile), {.colour = colour::muted});
   page.paragraph(report::verdict(profile), {.size = 13});
   page.chart(chart);
-  if (!profile.loops.empty()) page.key(profile);
+  if (!profile.loops.empty()) page.key(profile, !chart.core_bytes);
   if (chart.has_roofs()) {
     std::string caption = about_roofs(chart);
     if (!chart.points.empty())
       caption +=
           " The short line at or above a point is the roof for its own threads and mix of reads and writes.";
+    if (!chart.core_bytes) {
+      caption +=
+          " A point lies at the level that binds it, and its rings at the other levels, each in the colour "
+          "of its roof.";
+      if (!std::ranges::all_of(chart.points,
+                               [](const report::Point& point) { return point.loop->traffic.has_value(); }))
+        caption += " A row without traffic lies at L1.";
+    }
     if (chart.points.size() < report::top_loops(profile).size())
       caption += " Rows without a rate or with next to no FLOPs have no point.";
     if (std::ranges::any_of(chart.points, &report::Point::beyond_axis))

@@ -6,6 +6,7 @@
 
 #include "base/units.hpp"
 #include "report/labels.hpp"
+#include "report/traffic_labels.hpp"
 #include "schema/rates.hpp"
 
 namespace rafter::terminal {
@@ -22,12 +23,6 @@ bool has_counts(const Profile& profile) {
 bool is_threaded(const Profile& profile) {
   return std::ranges::any_of(report::top_loops(profile),
                              [](const Loop& loop) { return loop.concurrency() >= 1.05; });
-}
-
-// "?" is unknown; the reason stands under the plot.
-std::string number_or_unknown(const std::optional<double>& value) {
-  if (!value) return "?";
-  return *value > 0 && *value < 0.001 ? "<0.001" : format_number(*value);
 }
 
 std::string count_cell(uint64_t count, std::string_view unit = "") {
@@ -82,7 +77,7 @@ std::vector<Cell> with_counts(std::vector<Cell> cells, const std::optional<Work>
   const auto flops_per_byte = intensity(*work);
   cells.insert(cells.end(), {count_cell(work->instructions), count_cell(work->flops()),
                              classes.empty() ? "" : kind, count_cell(work->core_bytes(), "B"),
-                             flops_per_byte ? number_or_unknown(flops_per_byte) : "-"});
+                             flops_per_byte ? report::number_label(flops_per_byte) : "-"});
   return cells;
 }
 
@@ -145,7 +140,7 @@ Table time_table(const Profile& profile) {
                    report::source_label(loop), counted || !loop.place.file ? "" : report::module_label(loop),
                    format_seconds(loop.thread_seconds), format_share(time_share(loop.thread_seconds, total)),
                    is_threaded(profile) ? fmt::format("{:.1f}", loop.concurrency()) : "",
-                   has_flops ? number_or_unknown(gflops(loop)) : "", counted ? roof_cell(loop) : Cell()});
+                   has_flops ? report::number_label(gflops(loop)) : "", counted ? roof_cell(loop) : Cell()});
     if (const std::string calls = calls_of(loop, profile.total); !counted && !calls.empty())
       table.add_remark(calls);
   }
@@ -184,8 +179,8 @@ Table work_table(const Profile& profile) {
   for (int row = 0; const Loop& loop : report::top_loops(profile)) {
     std::vector cells =
         with_counts({std::to_string(++row), report::module_label(loop), wall_time(loop.seconds)}, loop.work);
-    cells.emplace_back(number_or_unknown(core_gbytes_per_s(loop)));
-    cells.emplace_back(number_or_unknown(cycles_per_instruction(loop, profile.machine)));
+    cells.emplace_back(report::number_label(core_gbytes_per_s(loop)));
+    cells.emplace_back(report::number_label(cycles_per_instruction(loop, profile.machine)));
     cells.emplace_back(error_cell(loop.count_error));
     table.add_row(std::move(cells));
     if (const auto classes = flop_classes(loop.work.value_or(Work{})); classes.size() > 1) {

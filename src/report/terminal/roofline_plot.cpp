@@ -4,6 +4,8 @@
 
 #include <algorithm>
 #include <cmath>
+#include <map>
+#include <set>
 
 #include "base/text.hpp"
 #include "base/units.hpp"
@@ -129,6 +131,18 @@ std::string intensity_axis(const Chart& chart, const Style& style) {
                      labels.render_row(0, style), chart.core_bytes ? "core " : "");
 }
 
+// Which roof to read each point against.
+std::string levels_of_points(const Chart& chart, const Style& style) {
+  if (chart.core_bytes || chart.points.empty()) return "";
+  std::map<Level, std::set<int>> rows;
+  for (const report::Point& point : chart.points) rows[point.level].insert(point.row);
+  std::vector<std::string> parts;
+  for (const auto& [level, numbers] : rows)
+    parts.push_back(fmt::format("[{}] by {}'s", fmt::join(numbers, ","), name_of(level)));
+  return style.paragraph(fmt::format("Points are placed by one level's bytes: {}.", fmt::join(parts, ", ")),
+                         Tone::faint, std::string(tick_columns, ' '));
+}
+
 }  // namespace
 
 std::string roofline_plot(const Chart& chart, const Style& style) {
@@ -155,7 +169,7 @@ std::string roofline_plot(const Chart& chart, const Style& style) {
                                    canvas.render_row(row, style), key[row]);
     text += line.erase(line.find_last_not_of(' ') + 1) + '\n';
   }
-  return text + intensity_axis(chart, style);
+  return text + intensity_axis(chart, style) + levels_of_points(chart, style);
 }
 
 }  // namespace rafter::terminal

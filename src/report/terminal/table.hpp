@@ -39,13 +39,16 @@ class Table {
 
   std::string render(const Style& style) const;
 
- private:
+  // For other renderers.
   enum class LineKind { row, remark, rule };
   struct Line {
     LineKind kind;
     std::vector<Cell> cells;
   };
+  const std::vector<Column>& columns() const { return columns_; }
+  const std::vector<Line>& lines() const { return lines_; }
 
+ private:
   std::vector<int> fitted_widths() const;
   std::string render_row(const std::vector<Cell>& cells, const std::vector<int>& widths,
                          const Style& style) const;
