@@ -8,6 +8,7 @@ using CountField = std::pair<const char*, int Record::*>;
 
 constexpr auto chain_counts = std::to_array<CountField<Chain>>({{"adds", &Chain::adds},
                                                                 {"multiplies", &Chain::multiplies},
+                                                                {"fmas", &Chain::fmas},
                                                                 {"divisions", &Chain::divisions},
                                                                 {"loads", &Chain::loads},
                                                                 {"others", &Chain::others}});
@@ -18,12 +19,15 @@ constexpr auto inner_loop_counts =
                                           {"arithmetic", &InnerLoop::arithmetic},
                                           {"loads", &InnerLoop::loads},
                                           {"stores", &InnerLoop::stores},
+                                          {"fixed_accesses", &InnerLoop::fixed_accesses},
                                           {"scattered_accesses", &InnerLoop::scattered_accesses},
                                           {"branches", &InnerLoop::branches},
                                           {"calls", &InnerLoop::calls},
+                                          {"unseen_calls", &InnerLoop::unseen_calls},
                                           {"fusable_multiplies", &InnerLoop::fusable_multiplies},
                                           {"divisions", &InnerLoop::divisions},
                                           {"invariant_divisions", &InnerLoop::invariant_divisions},
+                                          {"repeated_divisions", &InnerLoop::repeated_divisions},
                                           {"square_roots", &InnerLoop::square_roots},
                                           {"integer_divisions", &InnerLoop::integer_divisions},
                                           {"chased_loads", &InnerLoop::chased_loads}});
