@@ -1,7 +1,14 @@
 rafter_library(report
   SOURCES
     chart.cpp
+    html/markup.cpp
+    html/page.cpp
+    html/plot.cpp
     html/report_page.cpp
+    html/row_details.cpp
+    html/row_table.cpp
+    html/source_files.cpp
+    html/traffic_diagram.cpp
     labels.cpp
     svg/chart_drawing.cpp
     svg/drawing.cpp
@@ -21,3 +28,6 @@ rafter_library(report
     traffic_labels.cpp
     verdict.cpp
   PUBLIC rafter::model)
+
+include(html/assets.cmake)
+rafter_embed_assets(rafter_report)

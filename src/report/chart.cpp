@@ -91,6 +91,8 @@ std::vector<LevelIntensity> intensities_on_axis(const Loop& loop) {
   return levels;
 }
 
+bool has_traffic(const Point& point) { return point.loop->traffic.has_value(); }
+
 Level nearest_level(const Loop& loop) {
   if (!loop.placement || !loop.placement->memory) return Level::dram;
   return loop.placement->memory_bound.value_or(loop.placement->memory->level);
@@ -172,7 +174,6 @@ std::vector<Point> points_of(std::span<const Loop> loops) {
 Chart chart_of(const Profile& profile) { return chart_of(profile.machine, points_of(top_loops(profile))); }
 
 Chart chart_of(const Machine& machine, std::vector<Point> points) {
-  const auto has_traffic = [](const Point& point) { return point.loop->traffic.has_value(); };
   Chart chart{.core_bytes = std::ranges::none_of(points, has_traffic), .points = std::move(points)};
   // The roofs of the most threads that any point had, so that no healthy point lies above them.
   for (const Point& point : chart.points) {
@@ -199,6 +200,28 @@ std::string intensity_title(const Chart& chart) {
 
 std::string slope_label(const Slope& slope) {
   return fmt::format("{} {} GB/s", name_of(slope.level), format_number(slope.gbytes_per_s));
+}
+
+std::string about_chart(const Chart& chart, size_t rows) {
+  std::string caption = fmt::format(
+      "Roofs are measured on {}; each level's is that of its fastest access pattern. Thin broken lines are "
+      "the ceilings of other kinds of instruction.",
+      threads_label(chart));
+  if (!chart.points.empty()) {
+    caption +=
+        " A point grows with its time, and has the colour of the roof that binds it. The short line at or "
+        "above it is the roof for its own threads and mix of reads and writes.";
+  }
+  if (!chart.core_bytes && !chart.points.empty()) {
+    caption +=
+        " A point lies at the intensity of the level that limits it most; its rings lie at those of the "
+        "other levels, in their colours.";
+    if (!std::ranges::all_of(chart.points, has_traffic)) caption += " A row without traffic lies at L1's.";
+  }
+  if (chart.points.size() < rows) caption += " Rows without a rate or with next to no FLOPs have no point.";
+  if (std::ranges::any_of(chart.points, &Point::beyond_axis))
+    caption += " A point marked \u2192 lies beyond the right edge.";
+  return caption;
 }
 
 }  // namespace rafter::report

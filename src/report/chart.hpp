@@ -78,5 +78,7 @@ std::vector<Point> points_of(std::span<const Loop> loops);
 std::string threads_label(const Chart& chart);
 std::string intensity_title(const Chart& chart);
 std::string slope_label(const Slope& slope);
+// How to read a picture of it, which stands beside a list of that many rows.
+std::string about_chart(const Chart& chart, size_t rows = 0);
 
 }  // namespace rafter::report

@@ -109,6 +109,19 @@ std::string flop_class_label(const FlopClass& flop_class) {
                      flop_class.is_scalar() ? "scalar" : fmt::format("{}-bit", bits));
 }
 
+std::vector<std::string> flop_classes(const Work& work) {
+  constexpr size_t most_classes = 3;
+  std::vector<std::pair<FlopClass, uint64_t>> classes(work.flops_by_class.begin(), work.flops_by_class.end());
+  std::ranges::sort(classes, std::greater{}, &std::pair<FlopClass, uint64_t>::second);
+  std::vector<std::string> parts;
+  for (const auto& [flop_class, count] : classes) {
+    if (count == 0 || count < work.flops() / 100 || parts.size() == most_classes) break;
+    const double share = static_cast<double>(count) / static_cast<double>(work.flops());
+    parts.push_back((share > 0.99 ? "" : format_share(share) + " ") + flop_class_label(flop_class));
+  }
+  return parts;
+}
+
 std::string other_row_label(OtherKind kind) {
   switch (kind) {
     case OtherKind::kernel:
@@ -153,6 +166,14 @@ std::string run_summary(const Profile& profile) {
   if (profile.exit_status.value_or(0) != 0) summary += fmt::format(", exit status {}", *profile.exit_status);
   if (!machine.name.empty()) summary += ", on " + elide(printable(machine.name), 50);
   if (machine.clock_ghz) summary += fmt::format(" at {} GHz", format_number(*machine.clock_ghz));
+  return summary;
+}
+
+std::string machine_summary(const Machine& machine, int threads) {
+  std::string summary = format_plural(threads, "thread");
+  if (machine.clock_ghz) summary += fmt::format(" at {} GHz", format_number(*machine.clock_ghz));
+  if (!machine.simd.empty()) summary += ", " + machine.simd;
+  if (!machine.measured_at.empty()) summary += ", measured " + machine.measured_at;
   return summary;
 }
 

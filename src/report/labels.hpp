@@ -3,6 +3,7 @@
 #include <optional>
 #include <span>
 #include <string>
+#include <vector>
 
 #include "schema/profile.hpp"
 
@@ -27,12 +28,15 @@ std::string roof_label(const Placement& placement);
 std::string ceiling_label(ComputeKind kind, int vector_bits);
 // "fp64 256-bit", "fp32 scalar".
 std::string flop_class_label(const FlopClass& flop_class);
+// The main ones, each with its share unless it stands alone.
+std::vector<std::string> flop_classes(const Work& work);
 std::string other_row_label(OtherKind kind);
 
 // As it would be typed into a shell.
 std::string command_label(const Profile& profile);
 // The machine, the mode and the length of the run.
 std::string run_summary(const Profile& profile);
+std::string machine_summary(const Machine& machine, int threads);
 
 // The rows that reports list and draw; the rest are summed.
 std::span<const Loop> top_loops(const Profile& profile);

@@ -14,6 +14,8 @@ std::string bytes_label(const Loop& loop, Level level);
 std::string intensity_label(const Loop& loop, Level level);
 
 bool is_range(const Loop& loop, Level level);
+inline constexpr const char* about_ranges =
+    "A range means that the bursts were too short to warm that cache.";
 
 // "?" for a figure that is unknown, and "<0.001" for next to nothing.
 std::string number_label(const std::optional<double>& value);

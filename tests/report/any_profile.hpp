@@ -30,6 +30,14 @@ inline Profile any_profile() {
     loop.module = any_name();
     loop.callers = {{{any_name(), any_name(), 1}, 1}};
     loop.callees = {{any_name(), 1}};
+    const auto any_bytes = [&] { return static_cast<uint64_t>(1e9 * any_rate()); };
+    if (between(0, 1) == 0) {
+      loop.traffic.emplace();
+      for (const Level level : {Level::l2, Level::l3, Level::dram})
+        loop.traffic->levels[level] = {any_bytes(), any_bytes(), any_bytes()};
+    } else {
+      loop.no_traffic_reason = any_name();
+    }
     if (between(0, 5) == 0) loop.no_rate_reason = any_name();
   }
   Profile profile = profile_of(std::move(loops));

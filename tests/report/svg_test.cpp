@@ -19,7 +19,9 @@ bool is_well_formed(std::string_view xml) {
   std::vector<std::string_view> open;
   for (size_t at = xml.find("<svg"); (at = xml.find_first_of("<>&", at)) != std::string_view::npos; ++at) {
     const std::string_view rest = xml.substr(at);
-    if (rest.starts_with("&amp;") || rest.starts_with("&lt;") || rest.starts_with("&gt;")) continue;
+    if (rest.starts_with("&amp;") || rest.starts_with("&lt;") || rest.starts_with("&gt;") ||
+        rest.starts_with("&quot;"))
+      continue;
     if (rest.front() != '<') return false;
     const std::string_view tag = rest.substr(1, rest.find('>') - 1);
     if (tag.find("nan") != std::string_view::npos || tag.find("inf") != std::string_view::npos) return false;
@@ -49,6 +51,38 @@ TEST(Chart, HasTheRoofsOfThePointsPrecisionAndThreads) {
   EXPECT_DOUBLE_EQ(chart.flats.front().gflops, 192);
   EXPECT_DOUBLE_EQ(chart.slopes.back().gbytes_per_s, 45);
   EXPECT_DOUBLE_EQ(chart.points.at(0).intensity, 2);
+}
+
+TEST(Chart, PointsAndRoofsCountTheSameBytes) {
+  const Profile profile = traced_profile();
+  const report::Chart chart = report::chart_of(profile);
+  // 2.88 GFLOP over 46.08 GB of traffic, where the core moves 34.56 GB.
+  EXPECT_EQ(chart.points.at(0).level, Level::dram);
+  EXPECT_DOUBLE_EQ(chart.points.at(0).intensity, 0.0625);
+  EXPECT_EQ(chart.points.at(1).level, Level::l1);
+  EXPECT_DOUBLE_EQ(chart.points.at(1).levels.back().intensity, 40);
+
+  Machine machine = profile.machine;
+  std::erase_if(machine.memory, [](const MemoryRoof& roof) { return roof.pattern != Pattern::triad; });
+  EXPECT_DOUBLE_EQ(report::chart_of(machine, chart.points).slopes.back().gbytes_per_s, 24);
+  const Profile untraced = sample_profile();
+  EXPECT_DOUBLE_EQ(report::chart_of(machine, report::points_of(untraced.loops)).slopes.back().gbytes_per_s,
+                   18);
+}
+
+TEST(Chart, ARowWithoutTrafficAtItsLevelMovesInwards) {
+  Loop triad = traced_profile().loops.front();
+  triad.traffic->levels[Level::dram] = {};
+  EXPECT_EQ(report::point_of(triad, 1)->level, Level::l3);
+  triad.traffic.reset();
+  EXPECT_EQ(report::point_of(triad, 1)->level, Level::l1);
+}
+
+TEST(Svg, ShowsARowAtEachOfItsLevels) {
+  const std::string picture = roofline_svg(traced_profile());
+  for (const char* part :
+       {">0.0625 at DRAM<", ">2 at L2: 2.00 FLOP/B<", ">2 at DRAM: 40.0 FLOP/B<", "simulated traffic"})
+    EXPECT_THAT(picture, HasSubstr(part));
 }
 
 RC_GTEST_PROP(Chart, HoldsEveryPointEvenAboveTheRoofs, ()) {

@@ -59,6 +59,26 @@ TEST(ProfileReport, ShowsEveryFigureOfARow) {
   }
 }
 
+TEST(ProfileReport, ShowsTrafficWithItsRangesAndReasons) {
+  const std::string text = profile_report(traced_profile(), {});
+  EXPECT_THAT(text, ContainsRegex("1 +triad +46.1 GB +0.0625 +46.1 GB +0.0625 +46.1 GB +0.0625\n"));
+  EXPECT_THAT(
+      text, ContainsRegex("3 +column_sums +7.68 GB +0.0156 +7.68 GB +0.0156 +2.00-6.00 GB +0.0200-0.0600\n"));
+  EXPECT_THAT(text, ContainsRegex("4 +read_mesh( +\\?){6}\n +it was not counted\n"));
+  for (const char* part : {"800 ms more for tracing", "simulated (L1 32 KiB, L2 512 KiB, L3 16 MiB)",
+                           "A range means", "[2] by L1's, [1,3] by DRAM's"})
+    EXPECT_THAT(text, HasSubstr(part));
+}
+
+TEST(ProfileReport, WithoutTrafficSaysWhyOnce) {
+  Profile profile = sample_profile();
+  for (Loop& loop : profile.loops) loop.no_traffic_reason = "it was turned off";
+  const std::string text = report_of(profile);
+  EXPECT_THAT(text, HasSubstr("\nNo traffic: it was turned off\n"));
+  EXPECT_THAT(text, Not(HasSubstr("DRAM bytes")));
+  EXPECT_THAT(text, HasSubstr("FLOPs per core byte"));
+}
+
 TEST(ProfileReport, SumsTheRowsThatItDoesNotList) {
   const Profile profile = profile_of(std::vector(25, sample_loop("f", {.gflops = 1, .concurrency = 2})));
   EXPECT_THAT(report_of(profile), ContainsRegex("15 more rows +see --json +30.0 s +60%\n"));

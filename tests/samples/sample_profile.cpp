@@ -175,4 +175,28 @@ Profile traced_profile() {
   return profile;
 }
 
+Profile crowded_profile(int rows) {
+  const Profile traced = traced_profile();
+  std::vector<Loop> loops;
+  for (int row = 1; row <= rows; ++row) {
+    Loop loop = traced.loops[(row - 1) % 3];
+    loop.id = loop.place.function = "kernel_" + std::to_string(row);
+    const double time_scale = 2.0 / row / loop.seconds;
+    const double slowed = 1 - (row - 1) * 37 % 100 / 110.0;
+    loop.seconds = loop.thread_seconds = loop.seconds * time_scale;
+    loop.work = loop.work->scaled(time_scale * slowed);
+    const double traffic_scale = time_scale * slowed * (1 - (row - 1) * 53 % 100 / 110.0);
+    for (auto& [level, traffic] : loop.traffic->levels) {
+      for (uint64_t* bytes : {&traffic.read_bytes, &traffic.written_bytes, &traffic.doubt_bytes})
+        *bytes = std::llround(static_cast<double>(*bytes) * traffic_scale);
+    }
+    loop.placement->roof_fraction *= loop.placement->memory_bound ? traffic_scale / time_scale : slowed;
+    loop.findings.front().saved_seconds *= time_scale;
+    loops.push_back(loop);
+  }
+  Profile profile = profile_of(std::move(loops));
+  profile.caches = traced.caches;
+  return profile;
+}
+
 }  // namespace rafter::samples

@@ -37,4 +37,7 @@ Profile sample_profile();
 // roof and the sum far below DRAM's, whose traffic is in doubt.
 Profile traced_profile();
 
+// Its three counted rows over and over as "kernel_1" and so on, ever shorter and at varied rates.
+Profile crowded_profile(int rows);
+
 }  // namespace rafter::samples

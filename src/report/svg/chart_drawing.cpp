@@ -155,8 +155,10 @@ class ChartDrawer {
 
   // Levels through which the same bytes stream share one place, where their rings nest.
   void draw_other_levels(const report::Point& point) {
-    if (point.beyond_axis) return;
+    if (point.beyond_axis || point.levels.size() < 2) return;
     const Position centre = centre_of(point);
+    const auto [least, most] = std::ranges::minmax(point.levels, {}, &report::LevelIntensity::intensity);
+    line({x_of(least.intensity), centre.y}, {x_of(most.intensity), centre.y}, {colour::faint, 0.8});
     double last_x = -INFINITY;
     double radius = 0;
     for (const auto& [level, intensity] : point.levels) {
@@ -165,7 +167,6 @@ class ChartDrawer {
       const double least_radius = std::abs(x - centre.x) < 3 ? radius_of(point) + 1.5 : 3;
       radius = std::abs(x - last_x) < 3 ? radius + 2 : least_radius;
       last_x = x;
-      line(centre, {x, centre.y}, {colour::faint, 0.8});
       drawing_.ring({x, centre.y}, radius, {level_colour(level), 1.4},
                     fmt::format("{} at {}: {} FLOP/B", point.row, name_of(level), format_number(intensity)));
       layout_.add_obstacle({x - radius, centre.y - radius, x + radius, centre.y + radius});

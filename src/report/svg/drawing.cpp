@@ -3,29 +3,10 @@
 #include <fmt/core.h>
 
 #include "base/text.hpp"
+#include "report/xml_text.hpp"
 
 namespace rafter::svg {
 namespace {
-
-std::string escaped(std::string_view text) {
-  std::string markup;
-  for (const char character : printable(text)) {
-    switch (character) {
-      case '&':
-        markup += "&amp;";
-        break;
-      case '<':
-        markup += "&lt;";
-        break;
-      case '>':
-        markup += "&gt;";
-        break;
-      default:
-        markup += character;
-    }
-  }
-  return markup;
-}
 
 std::string attributes_of(const Stroke& stroke) {
   return fmt::format(R"(stroke="{}" stroke-width="{}" stroke-dasharray="{}")", stroke.colour, stroke.width,
@@ -50,13 +31,13 @@ void Drawing::frame(const Box& box, const Stroke& stroke) {
 void Drawing::circle(Position centre, double radius, std::string_view fill, std::string_view tooltip) {
   elements_ += fmt::format("<circle cx=\"{:.1f}\" cy=\"{:.1f}\" r=\"{:.1f}\" fill=\"{}\" {}>{}</circle>\n",
                            centre.x, centre.y, radius, fill, attributes_of({colour::paper, 1.2}),
-                           tooltip.empty() ? "" : "<title>" + escaped(tooltip) + "</title>");
+                           tooltip.empty() ? "" : "<title>" + report::xml_text(tooltip) + "</title>");
 }
 
 void Drawing::ring(Position centre, double radius, const Stroke& stroke, std::string_view tooltip) {
   elements_ += fmt::format(
       "<circle cx=\"{:.1f}\" cy=\"{:.1f}\" r=\"{:.1f}\" fill=\"none\" {}><title>{}</title></circle>\n",
-      centre.x, centre.y, radius, attributes_of(stroke), escaped(tooltip));
+      centre.x, centre.y, radius, attributes_of(stroke), report::xml_text(tooltip));
 }
 
 void Drawing::text(Position at, std::string_view text, const Font& font) {
@@ -67,7 +48,7 @@ void Drawing::text(Position at, std::string_view text, const Font& font) {
   if (font.degrees != 0)
     attributes += fmt::format(" transform=\"rotate({:.1f} {:.1f} {:.1f})\"", font.degrees, at.x, at.y);
   if (font.halo) attributes += fmt::format(R"( paint-order="stroke" {})", attributes_of({colour::paper, 3}));
-  elements_ += fmt::format("<text {}>{}</text>\n", attributes, escaped(text));
+  elements_ += fmt::format("<text {}>{}</text>\n", attributes, report::xml_text(text));
 }
 
 std::string Drawing::document(double width, double height, std::string_view title) const {
@@ -78,7 +59,7 @@ std::string Drawing::document(double width, double height, std::string_view titl
       "role=\"img\" font-family=\"Helvetica, Arial, sans-serif\" stroke-linecap=\"round\" "
       "stroke-linejoin=\"round\">\n"
       "<title>{2}</title>\n<rect width=\"100%\" height=\"100%\" fill=\"{3}\"/>\n{4}</svg>\n",
-      width, height, escaped(title), colour::paper, elements_);
+      width, height, report::xml_text(title), colour::paper, elements_);
 }
 
 }  // namespace rafter::svg

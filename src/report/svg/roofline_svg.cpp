@@ -25,7 +25,8 @@ constexpr Font small_print{.size = 11, .colour = colour::muted};
 std::string key_intensity(const Loop& loop, bool has_traffic) {
   const Level level = report::point_of(loop, 0).value_or(report::Point{}).level;
   if (!intensity_at(loop, level)) return "-";
-  const std::string figure = report::intensity_label(loop, level);
+  const std::string figure =
+      (report::is_range(loop, level) ? "~" : "") + report::number_label(intensity_at(loop, level));
   return has_traffic ? fmt::format("{} at {}", figure, name_of(level)) : figure;
 }
 
@@ -98,25 +99,14 @@ class Page {
   double y_ = margin - 12;
 };
 
-std::string about_roofs(const report::Chart& chart) {
-  return fmt::format(
-      "Roofs are measured on {}; each level's is that of its fastest access pattern. Dashed lines are the "
-      "ceilings of other kinds of instruction.",
-      report::threads_label(chart));
-}
-
 }  // namespace
 
 std::string roofline_svg(const Machine& machine) {
   const report::Chart chart = report::chart_of(machine);
   Page page("Roofline of " + machine.name);
-  std::string summary = format_plural(chart.threads, "thread");
-  if (machine.clock_ghz) summary += fmt::format(" at {} GHz", format_number(*machine.clock_ghz));
-  if (!machine.simd.empty()) summary += ", " + machine.simd;
-  if (!machine.measured_at.empty()) summary += ", measured " + machine.measured_at;
-  page.paragraph(summary, {.colour = colour::muted});
+  page.paragraph(report::machine_summary(machine, chart.threads), {.colour = colour::muted});
   page.chart(chart);
-  if (chart.has_roofs()) page.paragraph(about_roofs(chart), small_print);
+  if (chart.has_roofs()) page.paragraph(report::about_chart(chart), small_print);
   for (const std::string& note : machine.notes) page.paragraph(note, small_print);
   return page.document();
 }
@@ -128,25 +118,8 @@ std::string roofline_svg(const Profile& profile) {
   page.paragraph(report::verdict(profile), {.size = 13});
   page.chart(chart);
   if (!profile.loops.empty()) page.key(profile, !chart.core_bytes);
-  if (chart.has_roofs()) {
-    std::string caption = about_roofs(chart);
-    if (!chart.points.empty())
-      caption +=
-          " The short line at or above a point is the roof for its own threads and mix of reads and writes.";
-    if (!chart.core_bytes) {
-      caption +=
-          " A point lies at the level that binds it, and its rings at the other levels, each in the colour "
-          "of its roof.";
-      if (!std::ranges::all_of(chart.points,
-                               [](const report::Point& point) { return point.loop->traffic.has_value(); }))
-        caption += " A row without traffic lies at L1.";
-    }
-    if (chart.points.size() < report::top_loops(profile).size())
-      caption += " Rows without a rate or with next to no FLOPs have no point.";
-    if (std::ranges::any_of(chart.points, &report::Point::beyond_axis))
-      caption += " A point marked \u2192 lies beyond the right edge.";
-    page.paragraph(caption, small_print);
-  }
+  if (chart.has_roofs())
+    page.paragraph(report::about_chart(chart, report::top_loops(profile).size()), small_print);
   for (const std::string& note : profile.notes) page.paragraph(note, small_print);
   return page.document();
 }

@@ -13,7 +13,7 @@ namespace rafter::terminal {
 namespace {
 
 constexpr int function_columns = 36;
-constexpr size_t most_listed = 3;  // callers, callees or classes of FLOPs in one row
+constexpr size_t most_listed = 3;  // callers or callees in one row
 
 bool has_counts(const Profile& profile) {
   return std::ranges::any_of(report::top_loops(profile),
@@ -30,12 +30,6 @@ std::string count_cell(uint64_t count, std::string_view unit = "") {
 }
 
 std::string error_cell(const std::optional<double>& share) { return share ? format_share(*share) : ""; }
-
-Tone tone_of(const Placement& placement) {
-  if (placement.standing == Standing::above_roof) return Tone::bad;
-  if (!placement.certain || placement.standing == Standing::below) return Tone::plain;
-  return placement.standing == Standing::at_roof ? Tone::good : Tone::warning;
-}
 
 Cell roof_cell(const Loop& loop) {
   if (!loop.placement) return fmt::format("{:>5}", loop.has_rate() ? "-" : "?");
@@ -55,24 +49,12 @@ void add_time_row(Table& table, const std::string& label, const std::string& det
                  {format_share(time_share(thread_seconds, total)), tone}});
 }
 
-std::vector<std::string> flop_classes(const Work& work) {
-  std::vector<std::pair<FlopClass, uint64_t>> classes(work.flops_by_class.begin(), work.flops_by_class.end());
-  std::ranges::sort(classes, std::greater{}, &std::pair<FlopClass, uint64_t>::second);
-  std::vector<std::string> parts;
-  for (const auto& [flop_class, count] : classes) {
-    if (count == 0 || count < work.flops() / 100 || parts.size() == most_listed) break;
-    const double share = static_cast<double>(count) / static_cast<double>(work.flops());
-    parts.push_back((share > 0.99 ? "" : format_share(share) + " ") + report::flop_class_label(flop_class));
-  }
-  return parts;
-}
-
 std::vector<Cell> with_counts(std::vector<Cell> cells, const std::optional<Work>& work) {
   if (!work) {
     cells.insert(cells.end(), {"?", "?", "", "?", "?"});
     return cells;
   }
-  const std::vector<std::string> classes = flop_classes(*work);
+  const std::vector<std::string> classes = report::flop_classes(*work);
   const std::string kind = classes.size() == 1 ? classes.front() : "mixed";
   const auto flops_per_byte = intensity(*work);
   cells.insert(cells.end(), {count_cell(work->instructions), count_cell(work->flops()),
@@ -119,6 +101,12 @@ std::string calls_of(const Loop& loop, const Totals& total) {
 }
 
 }  // namespace
+
+Tone tone_of(const Placement& placement) {
+  if (placement.standing == Standing::above_roof) return Tone::bad;
+  if (!placement.certain || placement.standing == Standing::below) return Tone::plain;
+  return placement.standing == Standing::at_roof ? Tone::good : Tone::warning;
+}
 
 Table time_table(const Profile& profile) {
   Table table({{"#"},
@@ -183,7 +171,7 @@ Table work_table(const Profile& profile) {
     cells.emplace_back(report::number_label(cycles_per_instruction(loop, profile.machine)));
     cells.emplace_back(error_cell(loop.count_error));
     table.add_row(std::move(cells));
-    if (const auto classes = flop_classes(loop.work.value_or(Work{})); classes.size() > 1) {
+    if (const auto classes = report::flop_classes(loop.work.value_or(Work{})); classes.size() > 1) {
       table.add_remark(fmt::format("FLOPs: {}", fmt::join(classes, ", ")));
     }
     if (const std::string calls = calls_of(loop, profile.total); !calls.empty()) table.add_remark(calls);

@@ -5,6 +5,9 @@
 
 namespace rafter::terminal {
 
+// How good a row's share of its roof is.
+Tone tone_of(const Placement& placement);
+
 // Where the time goes, and how near to its roof each loop is. The rows add up to the total.
 Table time_table(const Profile& profile);
 

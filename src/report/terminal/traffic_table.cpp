@@ -33,7 +33,7 @@ std::string traffic_caption(const Profile& profile, bool has_range) {
   const std::string caches = report::caches_label(profile);
   return fmt::format("Traffic is simulated{}: the bytes between a level and the one above it.{}",
                      caches.empty() ? "" : " (" + caches + ")",
-                     has_range ? " A range means that the bursts were too short to warm that cache." : "");
+                     has_range ? fmt::format(" {}", report::about_ranges) : "");
 }
 
 }  // namespace
