@@ -9,6 +9,7 @@ rafter_library(schema
     placement_json.cpp
     profile_json.cpp
     ranks_json.cpp
+    regions_json.cpp
     traffic_json.cpp
     work_json.cpp
   PUBLIC rafter::base nlohmann_json::nlohmann_json)

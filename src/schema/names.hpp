@@ -33,6 +33,7 @@ constexpr auto names_of(FindingKind) {
                     "narrow-vectors", "no-fma",         "dependency-chain", "division",
                     "call-in-loop",   "false-sharing",  "imbalance",        "serial"};
 }
+constexpr auto names_of(LimitKind) { return std::array{"region", "function"}; }
 constexpr auto names_of(RankFate) { return std::array{"died", "stopped", "vanished"}; }
 constexpr auto names_of(RunMode) { return std::array{"once", "exact", "time-only"}; }
 constexpr auto names_of(SamplerKind) { return std::array{"perf", "ptrace"}; }

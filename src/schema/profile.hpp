@@ -63,6 +63,9 @@ struct Loop {
   std::optional<Work> work;
   // Where `work` is an estimate: the share by which it may be off, at 95% confidence.
   std::optional<double> count_error;
+  // In a limited profile, of a row that also ran outside: the share of its time that was inside. Its counts
+  // and traffic are that share of the whole row's.
+  std::optional<double> inside_share;
   // Why there is no rate: the row was not counted, or its time and its work may not belong together.
   std::optional<std::string> no_rate_reason;
   std::optional<Footprint> footprint;
@@ -88,6 +91,50 @@ struct Loop {
   int nodes() const { return ranks ? ranks->nodes : 1; }
   double concurrency_per_node() const { return concurrency() / nodes(); }
   bool has_rate() const { return work && !no_rate_reason && seconds > 0; }
+};
+
+// What a program says that a region did. Nothing checks it.
+struct DeclaredWork {
+  uint64_t flops = 0;
+  uint64_t bytes = 0;
+  Precision precision = Precision::fp64;
+  std::optional<Level> level;  // that the bytes are meant for; empty: the outermost that is fast enough
+
+  // As the model takes it. It has no instructions, and its widths and its mix of accesses mean nothing.
+  Work as_work() const {
+    return {.flops_by_class = {{{precision, 0}, flops}}, .fma_flops = flops, .load_bytes = bytes};
+  }
+};
+
+// A stretch that the program names through <rafter/regions.h>. Regions overlap the loops and each other, so
+// they add up to nothing.
+struct Region {
+  // What is drawn and placed like a loop: `place.function` is the name; `seconds`, `thread_seconds` and
+  // `ranks` are of the calls that ended; `work` is `declared` if there is that, and otherwise `counted`.
+  // It has no source, module, traffic or findings.
+  Loop row;
+  uint64_t calls = 0;
+  uint64_t unfinished_calls = 0;
+  std::optional<DeclaredWork> declared;
+  std::optional<Work> counted;  // its part of the loops' counts, by their time inside it: an estimate
+  std::optional<double> count_error;
+  std::optional<std::string> no_counts_reason;
+
+  const std::string& name() const { return row.place.function; }
+  void choose_work() {
+    row.work = declared ? declared->as_work() : counted;
+    row.count_error = declared ? std::nullopt : count_error;
+  }
+};
+
+enum class LimitKind { region, function };
+
+// What `run --region` or `--function` asked for.
+struct Limit {
+  LimitKind kind = LimitKind::region;
+  std::string name;
+  bool is_applied = false;          // false: it never ran, and the profile is of the whole program
+  double whole_thread_seconds = 0;  // of the whole program
 };
 
 enum class OtherKind {
@@ -142,6 +189,8 @@ struct Profile {
   std::vector<std::string> notes;  // whole sentences that qualify the result
   Machine machine;
   std::vector<CacheGeometry> caches;  // that were simulated, L1 first
+  std::vector<Region> regions;        // longest first
+  std::optional<Limit> limit;
 };
 
 }  // namespace rafter

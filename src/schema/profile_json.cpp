@@ -6,6 +6,7 @@
 #include "schema/placement_json.hpp"
 #include "schema/ranks_json.hpp"
 #include "schema/rates.hpp"
+#include "schema/regions_json.hpp"
 #include "schema/traffic_json.hpp"
 #include "schema/work_json.hpp"
 
@@ -18,7 +19,7 @@ using json::Object;
 constexpr int profile_version = 1;
 
 // How each figure came about. A quotient has the mark of its less exact part.
-Object basis_json(RunMode mode) {
+Object basis_json(const Profile& profile) {
   using Keys = std::initializer_list<const char*>;
   constexpr auto marks = [](Object& basis, const char* mark, Keys keys) {
     for (const char* key : keys) basis.push_back({key, mark});
@@ -35,8 +36,11 @@ Object basis_json(RunMode mode) {
                             "tracing_seconds",   "threads",
                             "traced_share",      "inner_loops",
                             "thread_spread",     "remote_share"});
+  marks(basis, "measured", {"inside_share", "calls"});
+  marks(basis, "declared", {"declared"});
+  marks(basis, "estimated", {"counted"});
   marks(
-      basis, mode == RunMode::once ? "estimated" : "counted",
+      basis, profile.mode == RunMode::once || profile.total.count_error ? "estimated" : "counted",
       {"instructions", "flops", "flops_by_class", "fma_flops", "division_flops", "min_max_ops", "compare_ops",
        "convert_ops", "core_bytes", "load_bytes", "store_bytes", "non_temporal_bytes", "core_intensity"});
   marks(basis, "simulated", {"traffic", "traffic_intensity", "traffic_parts", "streams"});
@@ -104,6 +108,7 @@ Object loop_json(const Loop& loop, const Profile& profile) {
                      {"ranks", json::maybe_of(loop.ranks, rank_spread_json)}});
   append_work(row, loop.work);
   json::append(row, {{"count_error", loop.count_error},
+                     {"inside_share", loop.inside_share},
                      {"footprint", json::maybe_of(loop.footprint, footprint_json)}});
   append_traffic(row, loop.traffic, loop.work ? loop.work->flops() : 0);
   json::append(row, {{"no_traffic_reason",
@@ -139,6 +144,7 @@ Loop read_loop(const Field& row) {
             .thread_seconds = row["thread_seconds"].as<double>(),
             .work = read_work(row),
             .count_error = row["count_error"].maybe<double>(),
+            .inside_share = row["inside_share"].maybe<double>(),
             .no_rate_reason = row["no_rate_reason"].maybe<std::string>(),
             .footprint = row["footprint"].maybe(read_footprint),
             .traffic = read_traffic(row),
@@ -225,8 +231,10 @@ json::Value to_json(const Profile& profile, std::string_view verdict) {
       {"loops", json::list_of(profile.loops, [&](const Loop& loop) { return loop_json(loop, profile); })},
       {"other",
        json::list_of(profile.other, [&](const OtherRow& row) { return other_json(row, profile.total); })},
+      {"regions", json::list_of(profile.regions, region_json)},
+      {"limit", json::maybe_of(profile.limit, limit_json)},
       {"caches", json::list_of(profile.caches, cache_geometry_json)},
-      {"basis", basis_json(profile.mode)},
+      {"basis", basis_json(profile)},
       {"machine", to_json(profile.machine)},
   };
 }
@@ -246,7 +254,9 @@ Profile profile_from_json(const Field& document) {
           .other = document["other"].list(read_other),
           .notes = document["notes"].list<std::string>(),
           .machine = machine_from_json(document["machine"]),
-          .caches = document["caches"].list_if_any(read_cache_geometry)};
+          .caches = document["caches"].list_if_any(read_cache_geometry),
+          .regions = document["regions"].list_if_any(read_region),
+          .limit = document["limit"].maybe(read_limit)};
 }
 
 }  // namespace rafter
