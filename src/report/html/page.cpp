@@ -41,9 +41,8 @@ std::string document(const Page& page) {
   Markup whole = Markup::verbatim(std::string(preamble));
   whole += Tag("title")(page.title, " - Rafter");
   whole += Tag("style")(Markup::verbatim(std::string(style_sheet)));
-  whole += Tag("header")(Tag("div")(Tag("p.brand")("Rafter"), Tag("h1").with("title", page.title)(page.title),
-                                    Tag("p.faint")(page.summary)),
-                         Tag("button.scripted").with("id", "theme")("Light / dark"));
+  whole += Tag("header")(Tag("button.scripted").with("id", "theme")("Light / dark"), Tag("p.brand")("Rafter"),
+                         Tag("h1").with("title", page.title)(page.title), Tag("p.faint")(page.summary));
   whole += Tag("p.verdict").unless_empty(page.verdict);
   whole += Tag(page.details.empty() ? "main" : "main.with-details")(Tag("div.overview")(page.overview),
                                                                     Tag("aside.card")

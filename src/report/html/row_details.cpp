@@ -4,6 +4,7 @@
 
 #include "base/text.hpp"
 #include "base/units.hpp"
+#include "report/chart.hpp"
 #include "report/html/traffic_diagram.hpp"
 #include "report/labels.hpp"
 #include "report/verdict.hpp"
@@ -54,7 +55,7 @@ Markup figure_list(const Loop& loop, const Profile& profile) {
 Markup call_list(const Loop& loop) {
   Markup items;
   const auto add = [&](const char* relation, const std::string& name, const std::string& figure) {
-    items += Tag("li")(Tag("span.faint")(relation), " ", Tag("code")(name), " ", figure);
+    items += Tag("li")(Tag("span.faint")(relation), " ", Tag("code")(name), " ", Tag("span.faint")(figure));
   };
   for (const Caller& caller : loop.callers)
     add("called from", report::place_label(caller.place), format_share(caller.share));
@@ -109,6 +110,8 @@ Markup loop_details(const Loop& loop, const Profile& profile, SourceFiles& sourc
   Markup findings;
   for (const Finding& finding : loop.findings) findings += finding_item(finding);
   Markup content = Tag("p")("It ", report::diagnosis(loop, profile), ".");
+  if (loop.placement && !report::point_of(loop, 0))
+    content += Tag("p.caption")("It does next to no FLOPs, so it has no point on the roofline.");
   content += Tag("ul.findings").unless_empty(findings);
   content += details_part("Source", source_listing(sources.excerpt(loop, profile)));
   content += details_part("Traffic", traffic_diagram(loop, profile));
