@@ -12,6 +12,16 @@ endif()
 include(${PROJECT_SOURCE_DIR}/cmake/examples.cmake)
 
 rafter_example(at-roof)
+rafter_example(call-in-loop MENDED -ffast-math NEEDS avx2)
+rafter_example(dependency-chain FLAGS -fopenmp-simd)
+rafter_example(division)
+rafter_example(imbalance FLAGS -fopenmp THREADS 2)
+rafter_example(narrow-vectors SLOW -march=x86-64 MENDED -mprefer-vector-width=512 NEEDS avx2)
+rafter_example(no-fma SLOW -ffp-contract=off MENDED -ffp-contract=fast NEEDS fma)
+rafter_example(page-faults)
+rafter_example(remote-memory FLAGS -fopenmp THREADS 2 NEEDS numa)
+rafter_example(scalar-code SLOW -O2)
+rafter_example(serial FLAGS -fopenmp -fno-math-errno THREADS 2)
 
 # Programs that were written after the predictors were fixed: rafter_example(held_out/NAME KIND kind ...).
 

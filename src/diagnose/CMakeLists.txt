@@ -1,8 +1,20 @@
 rafter_library(diagnose
   SOURCES
     at_roof.cpp
+    call_in_loop.cpp
+    core_changes.cpp
+    dependency_chain.cpp
     diagnose.cpp
+    division.cpp
+    imbalance.cpp
+    narrow_vectors.cpp
+    no_fma.cpp
+    page_faults.cpp
+    remote_memory.cpp
+    scalar_code.cpp
+    serial.cpp
     subject.cpp
+    threads.cpp
     time_model.cpp
     wording.cpp
   PUBLIC rafter::model)

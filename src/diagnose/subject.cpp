@@ -23,14 +23,14 @@ const InnerLoop* Subject::main_inner_loop() const {
 
 double Subject::iterations_of(const InnerLoop& inner) const {
   // Only the row's totals are counted. The loop's part of them is taken to be its part of the time.
-  if (inner.calls == 0 && inner.flops > 0 && work().flops() > 0)
+  if (inner.unseen_calls == 0 && inner.flops > 0 && work().flops() > 0)
     return inner.share * static_cast<double>(work().flops()) / inner.flops;
   return inner.share * static_cast<double>(work().instructions) / std::max(inner.instructions, 1);
 }
 
 bool is_installed_code(const Loop& loop) {
   const std::string& path = loop.module;
-  for (const char* folder : {"/usr/lib", "/usr/bin/", "/usr/sbin/", "/lib/", "/lib64/", "/bin/"}) {
+  for (const char* folder : {"/usr/lib", "/usr/bin/", "/usr/sbin/", "/lib/", "/lib64/"}) {
     if (path.starts_with(folder)) return true;
   }
   if (path.find("/site-packages/") != std::string::npos || path.find("/dist-packages/") != std::string::npos)

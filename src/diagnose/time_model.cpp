@@ -14,21 +14,10 @@ namespace {
 constexpr double instructions_per_cycle = 4.5;
 constexpr double loads_per_cycle = 2;
 constexpr double stores_per_cycle = 1;
-constexpr double multiply_cycles = 4;
+constexpr double fma_cycles = 4;
 constexpr double division_cycles = 13;
 constexpr double load_cycles = 5;
-
-// Between two divisions. The divider is as wide as a vector of 256 bits.
-double divider_cycles(const InnerLoop& inner, const Work& work) {
-  const auto main_class =
-      std::ranges::max_element(work.flops_by_class, {}, [](const auto& entry) { return entry.second; });
-  const FlopClass flop_class = main_class == work.flops_by_class.end() ? FlopClass{} : main_class->first;
-  const bool is_double = flop_class.precision != Precision::fp32;
-  const double passes = std::max(flop_class.vector_bits / 256.0, 1.0);
-  constexpr double integer_cycles = 7;
-  return passes * (inner.divisions * (is_double ? 4.5 : 3.0) + inner.square_roots * (is_double ? 8.5 : 5.0)) +
-         inner.integer_divisions * integer_cycles;
-}
+constexpr double call_cycles = 4;  // with its return
 
 void add_levels(const Subject& row, Limits& limits) {
   if (const auto l1 = row.roofs.fastest(Level::l1, &MemoryRoof::core_gbytes_per_s))
@@ -42,15 +31,30 @@ void add_levels(const Subject& row, Limits& limits) {
   }
 }
 
-void add_inner_loop(const Subject& row, const InnerLoop& inner, Limits& limits) {
-  if (inner.calls > 0) return;
-  const double cycle_seconds = row.seconds_of_cycles(row.iterations_of(inner));
+void add_inner_loop(const Subject& row, const InnerLoop& inner, double iterations, Limits& limits) {
+  const double cycle_seconds = row.seconds_of_cycles(iterations);
   if (inner.chain) limits.chain_seconds = cycle_seconds * chain_cycles(*inner.chain, row);
   limits.divider_seconds = cycle_seconds * divider_cycles(inner, row.work());
+  // Each taken branch ends a cycle's fetching: the loop's own, and each call and return.
+  limits.issue_seconds = std::max(limits.issue_seconds, cycle_seconds * (1 + call_cycles * inner.calls));
   // A narrow access takes a port as long as a full vector does.
   double& l1_seconds = limits.level_seconds[Level::l1];
   l1_seconds = std::max(
       l1_seconds, cycle_seconds * std::max(inner.loads / loads_per_cycle, inner.stores / stores_per_cycle));
+}
+
+Limits limits_with(const Subject& row, const InnerLoop* inner) {
+  Limits limits;
+  if (const auto ceiling = model::instruction_ceiling(row.work(), row.loop.seconds, row.roofs))
+    limits.arithmetic_seconds = ceiling->fraction * row.loop.seconds;
+  limits.issue_seconds =
+      std::min(row.seconds_of_cycles(static_cast<double>(row.work().instructions) / instructions_per_cycle),
+               row.loop.seconds);
+  add_levels(row, limits);
+  // Without the callees' counts, the row's totals do not tell how often the loop ran.
+  if (inner && inner->unseen_calls == 0)
+    add_inner_loop(row, *inner, row.iterations_of(*row.main_inner_loop()), limits);
+  return limits;
 }
 
 }  // namespace
@@ -63,14 +67,16 @@ double Limits::traffic_seconds() const {
   return longest;
 }
 
-double Limits::seconds() const {
+double Limits::core_seconds() const {
   const double l1_seconds = level_seconds.contains(Level::l1) ? level_seconds.at(Level::l1) : 0;
-  const double core =
-      std::max({arithmetic_seconds, issue_seconds, chain_seconds, divider_seconds, l1_seconds});
-  // A level's roof was measured with the levels above it at work, but with an idle core. A core that is as
-  // busy as its memory leaves gaps in its requests, and the two take a quarter longer than either.
-  return std::cbrt(std::pow(core, 3) + std::pow(traffic_seconds(), 3));
+  // Instructions that compete for the same ports and queues get in each other's way, as they do with traffic.
+  // A chain or the divider leaves idle cycles, in which the rest is free.
+  const double busy_seconds =
+      overlapped_seconds(overlapped_seconds(arithmetic_seconds, l1_seconds), issue_seconds);
+  return std::max({busy_seconds, chain_seconds, divider_seconds});
 }
+
+double Limits::seconds() const { return overlapped_seconds(core_seconds(), traffic_seconds()); }
 
 void Limits::scale_instructions(double factor) {
   for (double* limit :
@@ -78,16 +84,33 @@ void Limits::scale_instructions(double factor) {
     *limit *= factor;
 }
 
-Limits limits_of(const Subject& row) {
-  Limits limits;
-  if (const auto ceiling = model::instruction_ceiling(row.work(), row.loop.seconds, row.roofs))
-    limits.arithmetic_seconds = ceiling->fraction * row.loop.seconds;
-  limits.issue_seconds =
-      std::min(row.seconds_of_cycles(static_cast<double>(row.work().instructions) / instructions_per_cycle),
-               row.loop.seconds);
-  add_levels(row, limits);
-  if (const InnerLoop* inner = row.main_inner_loop()) add_inner_loop(row, *inner, limits);
-  return limits;
+Limits limits_of(const Subject& row) { return limits_with(row, row.main_inner_loop()); }
+
+Limits limits_of(const Subject& row, const InnerLoop& changed) { return limits_with(row, &changed); }
+
+// A level's roof was measured with the levels above it at work, but with an idle core. A core that is as
+// busy as its memory leaves gaps in its requests, and the two take a quarter longer than either.
+double overlapped_seconds(double core_seconds, double traffic_seconds) {
+  return std::cbrt(std::pow(core_seconds, 3) + std::pow(traffic_seconds, 3));
+}
+
+double core_seconds_within(double seconds, double traffic_seconds) {
+  return std::cbrt(std::max(std::pow(seconds, 3) - std::pow(traffic_seconds, 3), 0.0));
+}
+
+FlopClass main_class_of(const Work& work) {
+  const auto most =
+      std::ranges::max_element(work.flops_by_class, {}, [](const auto& entry) { return entry.second; });
+  return most == work.flops_by_class.end() ? FlopClass{} : most->first;
+}
+
+double divider_cycles(const InnerLoop& inner, const Work& work) {
+  const FlopClass flop_class = main_class_of(work);
+  const bool is_double = flop_class.precision != Precision::fp32;
+  const double passes = std::max(flop_class.vector_bits / 256.0, 1.0);  // the divider is 256 bits wide
+  constexpr double integer_cycles = 7;
+  return passes * (inner.divisions * (is_double ? 4.5 : 3.0) + inner.square_roots * (is_double ? 8.5 : 5.0)) +
+         inner.integer_divisions * integer_cycles;
 }
 
 double traffic_seconds(const Subject& row, Level level, double bytes) {
@@ -99,9 +122,9 @@ double traffic_seconds(const Subject& row, Level level, double bytes) {
 
 double chain_cycles(const Chain& chain, const Subject& row) {
   const auto adds = row.roofs.highest(Precision::fp64, ComputeKind::chain);
-  const double add_cycles = adds ? 1 / (adds->gflops * giga) / row.seconds_of_cycles(1) : multiply_cycles;
-  return chain.adds * add_cycles + chain.multiplies * multiply_cycles + chain.divisions * division_cycles +
-         chain.loads * load_cycles + chain.others;
+  const double add_cycles = adds ? 1 / (adds->gflops * giga) / row.seconds_of_cycles(1) : fma_cycles;
+  return chain.adds * add_cycles + chain.multiplies * std::max(add_cycles, 3.0) + chain.fmas * fma_cycles +
+         chain.divisions * division_cycles + chain.loads * load_cycles + chain.others;
 }
 
 double speedup_to(const Subject& row, const Limits& after) {

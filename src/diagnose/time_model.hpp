@@ -18,6 +18,8 @@ struct Limits {
 
   // Of all together. They overlap, but not perfectly.
   double seconds() const;
+  // Of those up to L1 together.
+  double core_seconds() const;
   // The longest of those beyond L1.
   double traffic_seconds() const;
   // For a change that does the same work with `factor` times as many instructions of every kind.
@@ -26,6 +28,17 @@ struct Limits {
 
 // Of a placed row as it is. Without simulated traffic, its core bytes stream from the level that holds them.
 Limits limits_of(const Subject& row);
+// The same with other counts for its main machine loop, in as many iterations.
+Limits limits_of(const Subject& row, const InnerLoop& changed);
+
+// The time of a core and its traffic together, and the core's time that a total and its traffic imply.
+double overlapped_seconds(double core_seconds, double traffic_seconds);
+double core_seconds_within(double seconds, double traffic_seconds);
+
+// The class of most of the work's FLOPs.
+FlopClass main_class_of(const Work& work);
+// For which one iteration keeps the divider busy.
+double divider_cycles(const InnerLoop& inner, const Work& work);
 
 // For the row's threads to move that much traffic through a level beyond L1, by the measured pattern nearest
 // to the row's mix of loads and stores. 0 where the machine has no such roof.

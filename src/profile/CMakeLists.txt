@@ -28,12 +28,17 @@ set(sources
   profiler.cpp
   recording.cpp
   rows/counted_code.cpp
+  rows/data_flow.cpp
   rows/estimated_code.cpp
   rows/extrapolation.cpp
   rows/footprint.cpp
   rows/function_index.cpp
+  rows/inner_loops.cpp
+  rows/iteration.cpp
   rows/nests_from_shape.cpp
   rows/nests_from_source.cpp
+  rows/page_homes.cpp
+  rows/row_evidence.cpp
   rows/row_map.cpp
   rows/row_names.cpp
   rows/row_report.cpp
@@ -89,6 +94,7 @@ if(RAFTER_COUNTING)
     x86/jump_tables.cpp
     x86/machine_state.cpp
     x86/module_copy.cpp
+    x86/operations.cpp
     x86/patch_plan.cpp
     x86/thread_registers.cpp
     x86/unsteady_exits.cpp)

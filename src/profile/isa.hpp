@@ -13,6 +13,7 @@
 #include <vector>
 
 #include "profile/binary/function.hpp"
+#include "profile/operation.hpp"
 #include "schema/work.hpp"
 
 namespace rafter::profile {
@@ -69,6 +70,8 @@ std::unique_ptr<FunctionDecoder> decoder_for(Module& module);
 
 // What an instruction does each time it runs, but for what depends on a mask or a repeat count.
 Work fixed_work_of(const Function& function, int instruction);
+
+Operation operation_of(const Function& function, int instruction);
 
 // What can end a loop at a point that differs from run to run.
 enum class Stopper { clock, flag };

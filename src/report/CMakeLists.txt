@@ -9,6 +9,7 @@ rafter_library(report
     html/row_table.cpp
     html/source_files.cpp
     html/traffic_diagram.cpp
+    findings.cpp
     labels.cpp
     svg/chart_drawing.cpp
     svg/drawing.cpp

@@ -10,6 +10,7 @@
 #include "base/error.hpp"
 #include "base/text.hpp"
 #include "base/units.hpp"
+#include "report/findings.hpp"
 #include "report/labels.hpp"
 #include "schema/names.hpp"
 #include "schema/rates.hpp"
@@ -37,35 +38,9 @@ std::string near_ceiling(const Ceiling& ceiling) {
   return fmt::format("it reaches {} of what {} can do", format_share(ceiling.fraction), code);
 }
 
-// Many cycles for each instruction, in code that loads a lot from data too large for the private caches.
-bool seems_to_wait_for_memory(const Loop& loop, const Machine& machine) {
-  constexpr double stalled_cpi = 2;
-  const auto& memory = loop.placement->memory;
-  return loop.placement->standing == Standing::far_below && loop.footprint && memory &&
-         memory->level >= Level::l3 && loop.work->core_bytes() > loop.work->instructions &&
-         cycles_per_instruction(loop, machine) > stalled_cpi;
-}
-
-// What the counts suggest where no roof explains the time. Nothing, unless they are clear.
-std::string suspect(const Loop& loop, const Machine& machine) {
-  if (loop.placement->ceiling) return "; " + near_ceiling(*loop.placement->ceiling);
-  const Work& work = *loop.work;
-  if (work.division_flops > work.flops() / 10 && work.division_flops > work.instructions / 50) {
-    return fmt::format(
-        "; {} of its FLOPs are divisions or square roots",
-        format_share(static_cast<double>(work.division_flops) / static_cast<double>(work.flops())));
-  }
-  if (seems_to_wait_for_memory(loop, machine)) {
-    return fmt::format(
-        "; at {} cycles per instruction over {} of data, look for strided or scattered accesses",
-        format_number(*cycles_per_instruction(loop, machine)), format_size(loop.footprint->bytes));
-  }
-  uint64_t scalar_flops = 0;
-  for (const auto& [flop_class, count] : work.flops_by_class)
-    scalar_flops += flop_class.is_scalar() ? count : 0;
-  const bool mostly_scalar =
-      scalar_flops > work.instructions / 20 && scalar_flops >= work.flops() - work.flops() / 10;
-  return mostly_scalar && loop.placement->memory_bound != Level::dram ? "; its arithmetic is scalar" : "";
+bool has_advice(const Loop& loop) {
+  return std::ranges::any_of(loop.findings,
+                             [](const Finding& finding) { return finding.kind != FindingKind::at_roof; });
 }
 
 std::string at_roof_advice(const Loop& loop, const Machine& machine) {
@@ -76,6 +51,7 @@ std::string at_roof_advice(const Loop& loop, const Machine& machine) {
                      has_idle_threads ? " or more threads" : "");
 }
 
+// Where a finding names the cause, this only says where the row stands.
 std::string placed_diagnosis(const Loop& loop, const Machine& machine) {
   const Placement& placement = *loop.placement;
   const std::string share = share_of_roof(placement);
@@ -85,36 +61,48 @@ std::string placed_diagnosis(const Loop& loop, const Machine& machine) {
         "measure the roofs again with 'rafter machine --refresh'",
         share);
   }
+  const char* basis =
+      !placement.certain && !loop.traffic && placement.memory_bound ? " by its core bytes" : "";
+  const char* excess = placement.certain && placement.roof_fraction >= 1.005
+                           ? " (the excess is noise in the measurement)"
+                           : "";
+  if (has_advice(loop)) return fmt::format("runs at {}{}{}", share, basis, excess);
+  const std::string ceiling = placement.ceiling ? "; " + near_ceiling(*placement.ceiling) : "";
   if (!placement.certain) {
     return fmt::format(
-        "runs at {}{}, but what limits it is uncertain, as its bytes may come from several levels{}", share,
-        placement.memory_bound ? " by its core bytes" : "",
-        placement.standing == Standing::at_roof && !placement.ceiling ? "" : suspect(loop, machine));
+        "runs at {}{}, but what limits it is uncertain, as {}{}", share, basis,
+        loop.traffic ? "its traffic is known only within a range" : "its bytes may come from several levels",
+        ceiling);
   }
-  if (placement.standing == Standing::at_roof) {
-    const char* excess = placement.roof_fraction >= 1.005 ? " (the excess is noise in the measurement)" : "";
+  if (placement.standing == Standing::at_roof)
     return fmt::format("runs at {}{}, {}", share, excess, at_roof_advice(loop, machine));
-  }
-  if (placement.ceiling && placement.ceiling->kind != ComputeKind::chain) {
+  if (placement.ceiling && placement.ceiling->kind != ComputeKind::chain)
     return fmt::format("runs at {}, held down by its instructions: {}", share,
                        near_ceiling(*placement.ceiling));
-  }
   if (placement.standing == Standing::below) {
     return fmt::format("runs at {}, so it could be at most {:.1f}x as fast with the same {}{}", share,
-                       1 / placement.roof_fraction, placement.memory_bound ? "bytes" : "FLOPs",
-                       suspect(loop, machine));
+                       1 / placement.roof_fraction, placement.memory_bound ? "bytes" : "FLOPs", ceiling);
   }
   return fmt::format("is limited by neither peak FLOP rate nor streaming bandwidth, at only {}{}", share,
-                     suspect(loop, machine));
+                     ceiling);
 }
 
-std::string imbalance_clause(const Loop& loop, const Totals& total) {
-  if (!loop.ranks || !is_costly_imbalance(*loop.ranks, total)) return "";
-  return fmt::format("; rank {} is in it {:.1f}x as long as the mean, so balance the ranks too",
-                     loop.ranks->greatest_rank, loop.ranks->greatest_seconds / loop.ranks->mean_seconds);
+std::string best_change_clause(const Profile& profile) {
+  const std::vector<RankedFinding> ranked = ranked_findings(profile);
+  if (ranked.empty()) return "";
+  const auto [loop, finding] = ranked.front();
+  return fmt::format("; start with {} {} finding{}, which should save {}",
+                     loop == verdict_subject(profile) ? "its" : "the", name_of(finding->kind),
+                     loop == verdict_subject(profile) ? "" : " in " + loop_label(*loop),
+                     saving_label(*finding, profile.total));
 }
 
-std::string other_row_verdict(const OtherRow& row, const Totals& total) {
+std::string other_row_verdict(const OtherRow& row, const Profile& profile) {
+  const Totals& total = profile.total;
+  const auto hint = [&](std::string_view suspects) {
+    return std::ranges::any_of(profile.loops, has_advice) ? ""
+                                                          : fmt::format(", so look at {} first", suspects);
+  };
   const std::string share = format_share(time_share(row.thread_seconds, total));
   if (row.kind == OtherKind::kernel) {
     return fmt::format("the kernel takes {} of the CPU time, for system calls{}, which no roof covers", share,
@@ -123,22 +111,15 @@ std::string other_row_verdict(const OtherRow& row, const Totals& total) {
                            : "");
   }
   if (row.kind == OtherKind::openmp_wait) {
-    return fmt::format(
-        "threads spend {} of the CPU time waiting in the OpenMP runtime, "
-        "so look at serial parts, imbalance and the number of threads first",
-        share);
+    return fmt::format("threads spend {} of the CPU time waiting in the OpenMP runtime{}", share,
+                       hint("serial parts, imbalance and the number of threads"));
   }
-  if (row.kind == OtherKind::spin_wait) {
-    return fmt::format(
-        "threads spend {} of the CPU time spinning while they wait, so look at the number of threads first",
-        share);
-  }
-  if (row.kind == OtherKind::mpi) {
-    return fmt::format(
-        "ranks spend {} of the CPU time in MPI, so look at imbalance, communication and the number of ranks "
-        "first",
-        share);
-  }
+  if (row.kind == OtherKind::spin_wait)
+    return fmt::format("threads spend {} of the CPU time spinning while they wait{}", share,
+                       hint("the number of threads"));
+  if (row.kind == OtherKind::mpi)
+    return fmt::format("ranks spend {} of the CPU time in MPI{}", share,
+                       hint("imbalance, communication and the number of ranks"));
   return fmt::format("no single loop stands out: {} of the CPU time is spread over {}", share,
                      row.kind == OtherKind::minor ? "short loops" : "code that was not counted");
 }
@@ -169,7 +150,7 @@ std::string main_clause(const Profile& profile) {
   constexpr double least_sampled_seconds = 0.1;
   const OtherRow* other = dominant_other_row(profile);
   if (other != nullptr && (!has_too_few_samples(profile) || total.thread_seconds >= least_sampled_seconds)) {
-    return other_row_verdict(*other, total);
+    return other_row_verdict(*other, profile);
   }
   if (total.seconds >= least_sampled_seconds) {
     return fmt::format(
@@ -202,12 +183,12 @@ const Loop* verdict_subject(const Profile& profile) {
 std::string diagnosis(const Loop& loop, const Profile& profile) {
   if (loop.kind == RowKind::interpreter) return "has no roof, being the interpreter's own code";
   if (const auto reason = why_no_rate(loop, profile.total)) return "has no known rate: " + as_clause(*reason);
-  if (loop.placement) return placed_diagnosis(loop, profile.machine) + imbalance_clause(loop, profile.total);
+  if (loop.placement) return placed_diagnosis(loop, profile.machine);
   return "has no roof: " + as_clause(loop.no_roof_reason.value_or("it was not placed"));
 }
 
 std::string verdict(const Profile& profile) {
-  return capitalised(ending_clause(profile) + main_clause(profile) + '.');
+  return capitalised(ending_clause(profile) + main_clause(profile) + best_change_clause(profile) + '.');
 }
 
 }  // namespace rafter::report

@@ -6,7 +6,8 @@
 
 namespace rafter::report {
 
-// One sentence on where the time goes and what limits the code there. Every profile has one.
+// One sentence on where the time goes, what limits the code there, and which finding saves the most.
+// Every profile has one.
 std::string verdict(const Profile& profile);
 
 // The loop that the verdict speaks of, if any.

@@ -40,7 +40,21 @@ TEST(Verdict, SaysWhatIsKnownBelowTheRoof) {
               HasSubstr("wait for the one before"));
   EXPECT_THAT(
       verdict_on({.gflops = 0.2, .flop_class = scalar, .load_gbytes_per_s = 1.6, .footprint_bytes = large}),
-      AllOf(HasSubstr("limited by neither"), HasSubstr("strided"), Not(HasSubstr("scalar"))));
+      AllOf(HasSubstr("limited by neither"), Not(HasSubstr("scalar"))));
+}
+
+TEST(Verdict, PointsToTheFindingThatSavesMostInAnyRow) {
+  EXPECT_EQ(
+      verdict(traced_profile()),
+      "The longest loop, triad (solver.c:12), takes 50% of the CPU time and runs at 96% of the DRAM roof; "
+      "start with "
+      "the strided-access finding in column_sums (solver.c:12), which should save 500 ms, 12% of the run.");
+}
+
+TEST(Verdict, SetsNoBoundThatAFindingWouldBreak) {
+  Profile profile = profile_of({sample_loop("f", {.gflops = 30})});
+  profile.loops[0].findings = {{FindingKind::serial, "Share it out.", 2, 0.5}};
+  EXPECT_THAT(verdict_of(profile), AllOf(HasSubstr("its serial finding"), Not(HasSubstr("at most"))));
 }
 
 TEST(Verdict, GivesNoAdviceWhereTheLevelIsUncertain) {

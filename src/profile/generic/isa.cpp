@@ -59,6 +59,8 @@ std::unique_ptr<FunctionDecoder> decoder_for(Module& module) { return std::make_
 
 Work fixed_work_of(const Function& /*function*/, int /*instruction*/) { return {}; }
 
+Operation operation_of(const Function& /*function*/, int /*instruction*/) { return {}; }
+
 std::vector<UnsteadyExit> find_unsteady_exits(const Function& /*function*/,
                                               const FunctionAt& /*function_at*/) {
   return {};

@@ -48,6 +48,11 @@ Stamp stamp_of(std::span<const uint8_t> record) {
   return reader.next<Stamp>();
 }
 
+// Samples of page faults are told from the others by the size of their stacks. At a million faults a second,
+// they take as much of a buffer as the others do.
+constexpr uint32_t fault_stack_bytes = 1024;
+constexpr uint32_t faults_per_sample = 509;
+
 // Each CPU keeps a slightly different time, so that now and then two are sampled at the same moment.
 double period_seconds_on(uint32_t cpu, double hertz) { return (1 + 0.01 * (cpu % 7)) / hertz; }
 
@@ -167,7 +172,8 @@ class PerfSampler : public Sampler {
       for (uint64_t& value : masked) value = reader.next<uint64_t>();
       sample.registers = isa::registers_from_perf(pc, masked);
       const auto stack = reader.bytes(reader.next<uint64_t>());
-      sample.is_deep = stack.size() == deep_stack_bytes;
+      sample.page_faults = stack.size() == fault_stack_bytes ? faults_per_sample : 0;
+      sample.is_deep = stack.size() == deep_stack_bytes || sample.page_faults > 0;
       sample.stack = stack.first(std::min<size_t>(stack.size(), reader.next<uint64_t>()));
     }
     sample.process = static_cast<pid_t>(stamp.process);
@@ -188,6 +194,10 @@ std::unique_ptr<PerfRing> ring_for(const std::vector<pid_t>& threads, const perf
   deep.sample_period = static_cast<uint64_t>(1e9 / deep_hertz);
   deep.sample_stack_user = deep_stack_bytes;
   deep.mmap = deep.comm = deep.comm_exec = deep.task = 0;
+  perf_event_attr faults = deep;
+  faults.config = PERF_COUNT_SW_PAGE_FAULTS;
+  faults.sample_period = faults_per_sample;
+  faults.sample_stack_user = fault_stack_bytes;
   std::unique_ptr<PerfRing> ring;
   for (const pid_t thread : threads) {
     const bool is_added = ring ? ring->add_event(attributes, thread, cpu)
@@ -195,6 +205,7 @@ std::unique_ptr<PerfRing> ring_for(const std::vector<pid_t>& threads, const perf
     if (!is_added && errno != ESRCH) return nullptr;
     if (is_added && attributes.sample_stack_user != 0 && ring->bytes() >= 4 * deep_stack_bytes)
       ring->add_event(deep, thread, cpu);
+    if (is_added && attributes.sample_stack_user != 0) ring->add_event(faults, thread, cpu);
   }
   return ring;
 }

@@ -18,7 +18,8 @@ struct Sample {
   Registers registers;
   std::span<const uint8_t> stack;  // from the stack pointer up
   pid_t process = 0;
-  bool is_deep = false;  // it stands for no time, and has far more of the stack
+  bool is_deep = false;      // it stands for no time, and has far more of the stack
+  uint32_t page_faults = 0;  // that it stands for; it then is a sample of those, and counts as deep
 };
 
 class SampleSink {

@@ -3,6 +3,7 @@
 #include <cmath>
 
 #include "profile/rows/footprint.hpp"
+#include "profile/rows/row_evidence.hpp"
 #include "profile/rows/row_names.hpp"
 #include "profile/rows/wall_time.hpp"
 
@@ -41,7 +42,11 @@ class RowReport {
     if (counted_) take_counts();
     const std::vector<RowId> listed = choose_listed_rows();
     gather_details();
-    for (const RowId row : listed) profile_.loops.push_back(describe(row));
+    const RowEvidence evidence(code_, charges_);
+    for (const RowId row : listed) {
+      const Tally& tally = tallies_.at(row);
+      evidence.add_to(profile_.loops.emplace_back(describe(row)), row, tally.stacks, tally.timeline);
+    }
     std::ranges::sort(profile_.loops, std::greater{}, &Loop::seconds);
 
     for (const auto& [kind, seconds] : other_seconds_) {

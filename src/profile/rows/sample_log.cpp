@@ -6,6 +6,11 @@ void SampleLog::add(const Sample& sample, AddressSpace& space) {
   Stack stack = unwind(sample, space);
   if (!sample.is_deep) {
     add(sample, std::move(stack));
+  } else if (sample.page_faults > 0) {
+    constexpr size_t most_frames = 4;
+    stack.frames.resize(
+        std::min(stack.frames.size(), fault_stacks_.size() < limits_.stacks / 10 ? most_frames : 1));
+    fault_stacks_[std::move(stack)] += sample.page_faults;
   } else if (deep_stacks_.size() < limits_.stacks / 10 || deep_stacks_.contains(stack)) {
     ++deep_stacks_[std::move(stack)];
   }
@@ -17,6 +22,8 @@ uint32_t SampleLog::add(const Sample& sample, Stack stack) {
   seconds_ += sample.seconds;
   totals_[index].samples += 1;
   totals_[index].seconds += sample.seconds;
+  if (const auto& frames = totals_[index].stack->frames; page_homes_ && !frames.empty())
+    totals_[index].pages.add(page_homes_->count(sample, frames.front()));
 
   if (is_in_kept_stretch(sample.time_seconds)) {
     moments_.push_back(

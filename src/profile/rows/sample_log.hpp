@@ -6,6 +6,7 @@
 #include <vector>
 
 #include "profile/process/sampler.hpp"
+#include "profile/rows/page_homes.hpp"
 
 namespace rafter::profile {
 
@@ -33,6 +34,7 @@ class SampleLog : public SampleSink {
     const Stack* stack = nullptr;
     uint64_t samples = 0;
     double seconds = 0;
+    PageCount pages;
   };
   struct Moment {
     double time_seconds = 0;
@@ -65,6 +67,8 @@ class SampleLog : public SampleSink {
   double seconds() const { return seconds_; }
   // How often each was seen by a deep sample. There are few, and they are in none of the totals.
   const std::map<Stack, int>& deep_stacks() const { return deep_stacks_; }
+  // The page faults that each was seen to cause.
+  const std::map<Stack, uint64_t>& fault_stacks() const { return fault_stacks_; }
 
   // In order of time. Of a long run, only evenly spaced stretches are kept.
   const std::deque<Moment>& moments() const { return moments_; }
@@ -79,6 +83,8 @@ class SampleLog : public SampleSink {
   std::map<Stack, uint32_t> indices_;
   std::vector<StackTotal> totals_;
   std::map<Stack, int> deep_stacks_;
+  std::map<Stack, uint64_t> fault_stacks_;
+  std::shared_ptr<PageHomes> page_homes_ = PageHomes::of_this_machine();
   uint64_t samples_ = 0;
   double seconds_ = 0;
   double first_time_seconds_ = 0;

@@ -6,13 +6,16 @@
 #include <vector>
 
 #include "base/text.hpp"
+#include "base/units.hpp"
 #include "report/chart.hpp"
+#include "report/findings.hpp"
 #include "report/labels.hpp"
 #include "report/terminal/profile_tables.hpp"
 #include "report/terminal/rank_table.hpp"
 #include "report/terminal/roofline_plot.hpp"
 #include "report/terminal/traffic_table.hpp"
 #include "report/verdict.hpp"
+#include "schema/names.hpp"
 #include "schema/rates.hpp"
 
 namespace rafter::terminal {
@@ -42,6 +45,34 @@ std::string plot(const Profile& profile, const Style& style) {
   return chart.points.empty() ? "" : roofline_plot(chart, style);
 }
 
+std::string findings(const Profile& profile, const Style& style) {
+  constexpr size_t most_findings = 6;
+  const std::vector<report::RankedFinding> ranked = report::ranked_findings(profile);
+  if (ranked.empty()) return "";
+  std::string text = style.paint("Findings, by the time that each should save", Tone::strong) + '\n';
+  for (const auto& [loop, finding] : std::span(ranked).first(std::min(ranked.size(), most_findings))) {
+    const std::string lead = fmt::format("[{}] ", loop - profile.loops.data() + 1);
+    text += style.paragraph(
+        fmt::format("{} in {}: {}", name_of(finding->kind), report::place_label({loop->place.function}),
+                    report::saving_label(*finding, profile.total)),
+        Tone::accent, lead);
+    text += style.paragraph(finding->message, Tone::plain, std::string(lead.size(), ' '));
+  }
+  if (ranked.size() > most_findings) {
+    text += style.paragraph(
+        fmt::format("--json and --html also list {}.",
+                    format_plural(static_cast<double>(ranked.size() - most_findings), "smaller finding")),
+        Tone::faint);
+  }
+  const auto has_several = [&](const report::RankedFinding& entry) {
+    return std::ranges::count(ranked, entry.loop, &report::RankedFinding::loop) > 1;
+  };
+  if (std::ranges::any_of(ranked, has_several))
+    text += style.paragraph("Each gain is that of one change alone; those of one row do not add up.",
+                            Tone::faint);
+  return text;
+}
+
 // Every row that matters or that the table marks, but for the one that the verdict speaks of.
 std::string diagnoses(const Profile& profile, const Style& style) {
   constexpr double least_share = 0.1;
@@ -58,10 +89,20 @@ std::string diagnoses(const Profile& profile, const Style& style) {
     text += style.paragraph(fmt::format("{} {}.", report::loop_label(loop), report::diagnosis(loop, profile)),
                             Tone::plain, fmt::format("[{}] ", row));
   }
-  const auto is_uncertain = [](const Loop& loop) { return loop.placement && !loop.placement->certain; };
-  if (std::ranges::any_of(report::top_loops(profile), is_uncertain)) {
+  const auto is_guessed = [](const Loop& loop) {
+    return loop.placement && !loop.placement->certain && !loop.traffic;
+  };
+  const auto is_in_range = [](const Loop& loop) {
+    return loop.placement && !loop.placement->certain && loop.traffic;
+  };
+  std::vector<std::string> causes;
+  if (std::ranges::any_of(report::top_loops(profile), is_guessed)) causes.emplace_back("is not known");
+  if (std::ranges::any_of(report::top_loops(profile), is_in_range))
+    causes.emplace_back("is known only within a range");
+  if (!causes.empty()) {
     text += style.paragraph(
-        "A roof marked ? is the likeliest by core bytes; traffic between the caches is not known.",
+        fmt::format("A roof marked ? is the likeliest; that row's traffic between the caches {}.",
+                    join_words(causes, "or")),
         Tone::faint);
   }
   return text;
@@ -81,11 +122,15 @@ std::string notes(const Profile& profile, const Style& style) {
 }  // namespace
 
 std::string profile_report(const Profile& profile, const Style& style) {
-  std::vector sections{
-      heading(profile, style),       tables(profile, style),
-      traffic_table(profile, style), rank_table(profile).render(style),
-      plot(profile, style),          diagnoses(profile, style),
-      notes(profile, style),         style.paragraph(report::verdict(profile), Tone::strong)};
+  std::vector sections{heading(profile, style),
+                       tables(profile, style),
+                       traffic_table(profile, style),
+                       rank_table(profile).render(style),
+                       plot(profile, style),
+                       diagnoses(profile, style),
+                       findings(profile, style),
+                       notes(profile, style),
+                       style.paragraph(report::verdict(profile), Tone::strong)};
   std::erase(sections, "");
   return fmt::format("{}", fmt::join(sections, "\n"));
 }

@@ -1,0 +1,2 @@
+// Mended: the same source, built for this processor.
+#include "slow.c"  // NOLINT(bugprone-suspicious-include)

@@ -1,0 +1,2 @@
+// Mended: the same source, built with -ffp-contract=fast.
+#include "slow.c"  // NOLINT(bugprone-suspicious-include)
