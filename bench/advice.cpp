@@ -31,6 +31,9 @@ bool is_chosen_example(const std::string& name) {
 std::vector<Finding> findings_in(const Workload& workload, double& seconds) {
   const Profile profile = profile_of(workload, {});
   seconds = profile.total.seconds;
+  // The plain runs are without what Rafter's counters add.
+  for (const OtherRow& row : profile.other)
+    seconds -= row.kind == OtherKind::counting ? row.thread_seconds / workload.threads : 0;
   std::vector<Finding> findings;
   for (const Loop& loop : profile.loops)
     findings.insert(findings.end(), loop.findings.begin(), loop.findings.end());

@@ -2,6 +2,7 @@
 #include <filesystem>
 #include <regex>
 
+#include <iterator>
 #include "base/files.hpp"
 #include "frame/benchmark.hpp"
 #include "support/scratch_folder.hpp"

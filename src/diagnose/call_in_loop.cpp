@@ -13,9 +13,10 @@ namespace {
 
 // "exp" for glibc's __exp_fma, __ieee754_exp_fma, expf32x or exp@GLIBC_2.29, if libmvec has a vector version.
 std::optional<std::string> vector_math_name(std::string_view name) {
+  const bool is_internal = name.starts_with("__");
   name.remove_prefix(std::min(name.find_first_not_of('_'), name.size()));
   if (name.starts_with("ieee754_")) name.remove_prefix(std::string_view("ieee754_").size());
-  name = name.substr(0, name.find_first_of("_@"));
+  name = name.substr(0, name.find_first_of(is_internal ? "_@" : "@"));
   for (const std::string_view known :
        {"exp",  "exp2", "exp10", "expm1", "log",  "log2", "log10", "log1p", "pow",  "sin",  "cos",  "tan",
         "asin", "acos", "atan",  "atan2", "sinh", "cosh", "tanh",  "erf",   "erfc", "cbrt", "hypot"}) {
@@ -59,20 +60,13 @@ std::optional<Advice> advise_vector_math(const Subject& row, const InnerLoop& in
 
 std::optional<Advice> advise_inlining(const Subject& row, const InnerLoop& inner) {
   if (inner.arithmetic == 0 || row.loop.callees.empty()) return std::nullopt;
-  // Inlined, it keeps its constants and variables in registers, and needs one step and one branch.
-  InnerLoop inlined = inner;
-  const int accesses = inner.loads + inner.stores - inner.fixed_accesses;
-  inlined.stores = std::min(inner.stores, accesses / 2);
-  inlined.loads = accesses - inlined.stores;
-  inlined.instructions = inner.arithmetic + accesses + 2;
-  inlined.calls = 0;
+  const InnerLoop inlined = optimised(inner);
   // Whatever else it does, such as integer arithmetic, may stay as it is.
   constexpr int instructions_per_call = 8;
   if (inner.instructions >
       inlined.instructions + inner.fixed_accesses + inner.arithmetic + instructions_per_call * inner.calls)
     return std::nullopt;
   Limits after = limits_of(row, inlined);
-  after.issue_seconds *= static_cast<double>(inlined.instructions) / inner.instructions;
   const double lanes = inner.chain ? 1 : widening_of(row);
   after.scale_instructions(1 / lanes);
   constexpr int most_columns = 60;
@@ -84,7 +78,7 @@ std::optional<Advice> advise_inlining(const Subject& row, const InnerLoop& inner
                     "Let the compiler inline it{}: define it in the same file or a header, without noinline, "
                     "or build with -flto.",
                     lanes > 1 ? fmt::format(" and vectorise the loop, with -O3 {}", vector_flags(row)) : ""),
-                .speedup = speedup_of_core(row, inner, after)};
+                .speedup = speedup_of_part(inner, speedup_to(row, after))};
 }
 
 }  // namespace

@@ -84,12 +84,26 @@ Limits with_fma(const Subject& row, const InnerLoop& inner, Limits limits) {
   return limits;
 }
 
+InnerLoop optimised(InnerLoop inner) {
+  const int accesses = std::max(inner.loads + inner.stores - inner.fixed_accesses, 0);
+  inner.stores = std::min(inner.stores, accesses / 2);
+  inner.loads = accesses - inner.stores;
+  inner.instructions = inner.arithmetic + accesses + 2;
+  inner.fixed_accesses = inner.calls = 0;
+  if (inner.chain) inner.chain->loads = 0;
+  return inner;
+}
+
 double speedup_of_core(const Subject& row, const InnerLoop& inner, const Limits& after) {
   const Limits before = limits_of(row);
   const double traffic = std::min(before.traffic_seconds(), row.loop.seconds);
   const double core = core_seconds_within(row.loop.seconds, traffic);
   const double shrinkage = 1 - inner.share + inner.share * after.core_seconds() / before.core_seconds();
   return row.loop.seconds / overlapped_seconds(core * shrinkage, traffic);
+}
+
+double speedup_of_part(const InnerLoop& inner, double speedup) {
+  return 1 / (1 - inner.share + inner.share / speedup);
 }
 
 std::string simd_directive(const Subject& row, const InnerLoop& inner) {

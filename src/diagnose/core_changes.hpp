@@ -23,8 +23,15 @@ bool could_use_vectors(const Subject& row, const InnerLoop& inner);
 // The limits once the loop's fusable multiplies are FMAs. Unchanged on a machine without FMA.
 Limits with_fma(const Subject& row, const InnerLoop& inner, Limits limits);
 
+// The loop as an optimiser would leave it: without calls, with its constants and variables in registers, and
+// with one step and one branch.
+InnerLoop optimised(InnerLoop inner);
+
 // For a change to the loop's instructions: the time that is not traffic's shrinks as the core's limits do.
 double speedup_of_core(const Subject& row, const InnerLoop& inner, const Limits& after);
+
+// Of the row, where only the loop gains.
+double speedup_of_part(const InnerLoop& inner, double speedup);
 
 // The directive that has a loop vectorised, quoted, in the row's language.
 std::string simd_directive(const Subject& row, const InnerLoop& inner);

@@ -37,7 +37,7 @@ std::optional<Advice> dependency_chain(const Subject& row) {
   }
   Advice advice{
       .evidence = fmt::format(
-          "{} waits for its own last result: each iteration has {} in a row, which take {} of its {} cycles.",
+          "{} waits for its own last result: each iteration has {} in a row, for {} of its {} cycles.",
           where(row.loop, chain.line), links_of(chain), format_number(chain_cycles(chain, row)),
           format_number(
               std::max(inner->share * row.loop.seconds / row.seconds_of_cycles(row.iterations_of(*inner)),

@@ -51,6 +51,12 @@ Limits limits_with(const Subject& row, const InnerLoop* inner) {
       std::min(row.seconds_of_cycles(static_cast<double>(row.work().instructions) / instructions_per_cycle),
                row.loop.seconds);
   add_levels(row, limits);
+  if (inner && inner != row.main_inner_loop()) {
+    const InnerLoop& was = *row.main_inner_loop();
+    limits.issue_seconds *= static_cast<double>(inner->instructions) / std::max(was.instructions, 1);
+    limits.level_seconds[Level::l1] *=
+        static_cast<double>(inner->loads + inner->stores) / std::max(was.loads + was.stores, 1);
+  }
   // Without the callees' counts, the row's totals do not tell how often the loop ran.
   if (inner && inner->unseen_calls == 0)
     add_inner_loop(row, *inner, row.iterations_of(*row.main_inner_loop()), limits);

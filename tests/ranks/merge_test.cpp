@@ -165,5 +165,19 @@ TEST(Merge, LongListsOfRanksAreShortened) {
   EXPECT_EQ(ranks_label({0, 2, 4, 6, 8, 10, 12, 14, 16, 18}), "ranks 0, 2, 4, 6, 8, 10, 12, 14 and 2 more");
 }
 
+TEST(Merge, SumsPageFaultsAndKeepsTheCodeOfTheLongestRank) {
+  Loop brief = loop_of("sweep", 1), longest = loop_of("sweep", 3);
+  brief.inner_loops = {{.address = 1}};
+  longest.inner_loops = {{.address = 2}};
+  brief.page_faults = 100;
+  longest.page_faults = 20;
+  brief.remote_share = 1;
+  longest.remote_share = 0;
+  const Loop sweep = merged_from({profile_of({longest}), profile_of({brief})}).loops.at(0);
+  EXPECT_EQ(sweep.inner_loops, longest.inner_loops);
+  EXPECT_EQ(sweep.page_faults, 120);
+  EXPECT_EQ(sweep.remote_share, 0.25);
+}
+
 }  // namespace
 }  // namespace rafter::ranks

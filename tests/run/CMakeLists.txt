@@ -5,11 +5,12 @@ set_tests_properties(measure_machine_once PROPERTIES FIXTURES_SETUP machine RUN_
                                                      ENVIRONMENT RAFTER_CACHE_DIR=${cache_dir})
 
 rafter_test(run
-  SOURCES attach_test.cpp bad_input_test.cpp builds_test.cpp control_flow_test.cpp instructions_test.cpp
+  SOURCES attach_test.cpp bad_input_test.cpp builds_test.cpp control_flow_test.cpp findings_test.cpp
+          instructions_test.cpp
           interpreters_test.cpp libraries_test.cpp mpi_test.cpp one_run_test.cpp output_test.cpp permissions_test.cpp
           processes_test.cpp rows_test.cpp signals_test.cpp threads_test.cpp trial.cpp two_runs_test.cpp
   LIBRARIES rafter::support
   PROPERTIES FIXTURES_REQUIRED machine)
 target_compile_definitions(run_test PRIVATE RAFTER_TEST_CACHE_DIR="${cache_dir}"
                                             RAFTER_TEST_COUNTING=$<BOOL:${RAFTER_COUNTING}>)
-add_dependencies(run_test test_programs)
+add_dependencies(run_test examples test_programs)

@@ -94,6 +94,18 @@ Profile sample_profile() {
                                      .footprint_bytes = large,
                                      .seconds = 2});
   triad.last_line = 14;
+  triad.inner_loops = {{.address = 0x1a60,
+                        .line = 13,
+                        .share = 0.98,
+                        .instructions = 6,
+                        .flops = 8,
+                        .arithmetic = 1,
+                        .loads = 2,
+                        .stores = 1,
+                        .chain = Chain{.line = 13, .others = 1}}};
+  triad.thread_spread = {1, 2, 2};
+  triad.page_faults = 1018;
+  triad.remote_share = 0.125;
   triad.callers = {{{"main", "/src/main.c", 40}, 0.75}, {{"restart"}, 0.25}};
   Loop product = sample_loop("dgemm_kernel", {.gflops = 43.2,
                                               .load_gbytes_per_s = 60,
