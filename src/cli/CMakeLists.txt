@@ -5,6 +5,7 @@ rafter_library(cli
     arguments.cpp
     command_line.cpp
     commands.cpp
+    compare_command.cpp
     demo_command.cpp
     machine_command.cpp
     outputs.cpp

@@ -40,6 +40,11 @@ struct Store {
     }
     *target = text;
   }
+  void operator()(std::vector<std::string>* target) const {
+    std::optional<std::string> one;
+    (*this)(&one);
+    target->push_back(*one);
+  }
   template <class Number>
   void operator()(std::optional<Number>* target) const {
     Number number{};
@@ -87,11 +92,13 @@ void declare(CLI::App& app, const Usage& usage) {
     if (is_flag(option)) {
       app.add_flag(option.name)->description(option.help)->disable_flag_override();
     } else {
-      app.add_option(option.name)
-          ->description(option.help)
-          ->type_name(option.choices.empty() ? option.value_name
-                                             : fmt::format("{}", fmt::join(option.choices, "|")))
-          ->multi_option_policy(CLI::MultiOptionPolicy::TakeLast);
+      CLI::Option* declared =
+          app.add_option(option.name)
+              ->description(option.help)
+              ->type_name(option.choices.empty() ? option.value_name
+                                                 : fmt::format("{}", fmt::join(option.choices, "|")))
+              ->multi_option_policy(CLI::MultiOptionPolicy::TakeLast);
+      if (option.bare_value) declared->expected(0, 1);
     }
   }
 }
@@ -99,7 +106,8 @@ void declare(CLI::App& app, const Usage& usage) {
 void store_results(const CLI::App& app, const Usage& usage) {
   for (const Option& option : usage.options) {
     const std::vector<std::string>& given = app.get_option(option.name)->results();
-    if (!given.empty()) std::visit(Store{usage, option, given.back()}, option.target);
+    for (const std::string& text : given)
+      std::visit(Store{usage, option, text.empty() ? option.bare_value.value_or("") : text}, option.target);
   }
   for (const std::string& word : app.remaining()) {
     if (word == "--") continue;

@@ -9,10 +9,13 @@ namespace rafter::cli {
 
 struct Option {
   std::string name;  // "--refresh"; without dashes, such as "FILE", an argument that must be given
-  std::variant<bool*, std::optional<std::string>*, std::optional<int>*, std::optional<double>*> target;
+  std::variant<bool*, std::optional<std::string>*, std::optional<int>*, std::optional<double>*,
+               std::vector<std::string>*>
+      target;              // the last may be given many times
   std::string value_name;  // "FILE", for the help; empty for a flag and for choices
   std::string help;
-  std::vector<std::string> choices;  // empty: any text. A number must be above zero.
+  std::vector<std::string> choices;       // empty: any text. A number must be above zero.
+  std::optional<std::string> bare_value;  // stands for a value that is left out
 };
 
 // What a command takes. The targets are its own members, which are filled before it runs.

@@ -1,5 +1,6 @@
 #include "cli/commands.hpp"
 
+#include "cli/compare_command.hpp"
 #include "cli/demo_command.hpp"
 #include "cli/machine_command.hpp"
 #include "cli/report_command.hpp"
@@ -12,6 +13,7 @@ std::vector<std::unique_ptr<Command>> all_commands() {
   commands.push_back(make_machine_command());
   commands.push_back(make_run_command());
   commands.push_back(make_report_command());
+  commands.push_back(make_compare_command());
   commands.push_back(make_demo_command());
   return commands;
 }

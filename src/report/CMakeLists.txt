@@ -9,6 +9,7 @@ rafter_library(report
     html/row_table.cpp
     html/source_files.cpp
     html/traffic_diagram.cpp
+    comparison_text.cpp
     findings.cpp
     labels.cpp
     svg/chart_drawing.cpp
@@ -16,6 +17,7 @@ rafter_library(report
     svg/label_layout.cpp
     svg/roofline_svg.cpp
     terminal/canvas.cpp
+    terminal/comparison_report.cpp
     terminal/machine_report.cpp
     terminal/machine_tables.cpp
     terminal/profile_report.cpp
@@ -28,7 +30,7 @@ rafter_library(report
     terminal/traffic_table.cpp
     traffic_labels.cpp
     verdict.cpp
-  PUBLIC rafter::model)
+  PUBLIC rafter::compare rafter::model)
 
 include(html/assets.cmake)
 rafter_embed_assets(rafter_report)

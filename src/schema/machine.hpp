@@ -126,7 +126,8 @@ struct Machine {
   Grant grant;
   std::vector<CoreKind> core_kinds;  // fastest first; empty where all granted cores are alike
   Nominal nominal;
-  std::vector<std::string> notes;  // whole sentences that qualify the result
+  std::vector<std::string> notes;     // whole sentences that qualify the result
+  std::optional<std::string> source;  // of roofs that Rafter did not measure
 
   // Each sentence is kept once.
   void add_notes(const std::vector<std::string>& sentences) {

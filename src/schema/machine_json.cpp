@@ -164,6 +164,7 @@ json::Value to_json(const Machine& machine) {
                 {"version", machine_version},
                 {"name", machine.name},
                 {"measured_at", machine.measured_at},
+                {"source", machine.source},
                 {"simd", machine.simd},
                 {"features", list_of(machine.features)},
                 {"threads", machine.threads},
@@ -192,7 +193,8 @@ Machine machine_from_json(const Field& document) {
                   .measured_at = document["measured_at"].maybe<std::string>().value_or(""),
                   .core_kinds = list_or_empty(document["core_kinds"], read_core_kind),
                   .nominal = read_nominal(document["nominal"]),
-                  .notes = list_or_empty<std::string>(document["notes"])};
+                  .notes = list_or_empty<std::string>(document["notes"]),
+                  .source = document["source"].maybe<std::string>()};
   for (const ComputeRoof& roof : machine.compute) machine.threads = std::max(machine.threads, roof.threads);
   machine.grant = read_grant(document["grant"], machine.threads);
   return machine;

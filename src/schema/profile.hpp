@@ -173,6 +173,18 @@ struct Totals {
   std::optional<int> threads;  // that did a notable share of the work, in all processes
 };
 
+// Functions of one module, named as rows name them.
+struct ModuleFunctionNames {
+  std::string module;
+  std::vector<std::string> functions;
+};
+
+// Marks a profile whose times, rates and traffic are modelled for its machine, from a run on another.
+struct Projection {
+  std::string measured_on;  // the other machine's name
+  double measured_seconds = 0;
+};
+
 struct Profile {
   std::vector<std::string> command;
   RunMode mode = RunMode::once;
@@ -191,6 +203,8 @@ struct Profile {
   std::vector<CacheGeometry> caches;  // that were simulated, L1 first
   std::vector<Region> regions;        // longest first
   std::optional<Limit> limit;
+  std::vector<ModuleFunctionNames> counted_functions;  // by --exact, whether or not they have a row
+  std::optional<Projection> projection;
 };
 
 }  // namespace rafter

@@ -46,7 +46,31 @@ Object basis_json(const Profile& profile) {
   marks(basis, "simulated", {"traffic", "traffic_intensity", "traffic_parts", "streams"});
   marks(basis, "modelled",
         {"findings", "bound", "roof_fraction", "standing", "compute_roof", "memory_roof", "ceiling"});
+  if (!profile.projection) return basis;
+  const Keys projected{"seconds",      "thread_seconds", "time_share",        "concurrency",
+                       "callees",      "gflops",         "core_gbytes_per_s", "cycles_per_instruction",
+                       "ranks",        "threads",        "traffic",           "traffic_intensity",
+                       "traffic_parts"};
+  for (json::Member& member : basis) {
+    if (std::ranges::count(projected, member.key) != 0) member.value = "modelled";
+  }
   return basis;
+}
+
+Object function_names_json(const ModuleFunctionNames& names) {
+  return {{"module", names.module}, {"functions", json::list_of(names.functions)}};
+}
+
+ModuleFunctionNames read_function_names(const Field& names) {
+  return {names["module"].as<std::string>(), names["functions"].list<std::string>()};
+}
+
+Object projection_json(const Projection& projection) {
+  return {{"measured_on", projection.measured_on}, {"measured_seconds", projection.measured_seconds}};
+}
+
+Projection read_projection(const Field& projection) {
+  return {projection["measured_on"].as<std::string>(), projection["measured_seconds"].as<double>()};
 }
 
 Object place_json(const SourcePlace& place) {
@@ -234,6 +258,8 @@ json::Value to_json(const Profile& profile, std::string_view verdict) {
       {"regions", json::list_of(profile.regions, region_json)},
       {"limit", json::maybe_of(profile.limit, limit_json)},
       {"caches", json::list_of(profile.caches, cache_geometry_json)},
+      {"counted_functions", json::list_of(profile.counted_functions, function_names_json)},
+      {"projection", json::maybe_of(profile.projection, projection_json)},
       {"basis", basis_json(profile)},
       {"machine", to_json(profile.machine)},
   };
@@ -256,7 +282,9 @@ Profile profile_from_json(const Field& document) {
           .machine = machine_from_json(document["machine"]),
           .caches = document["caches"].list_if_any(read_cache_geometry),
           .regions = document["regions"].list_if_any(read_region),
-          .limit = document["limit"].maybe(read_limit)};
+          .limit = document["limit"].maybe(read_limit),
+          .counted_functions = document["counted_functions"].list_if_any(read_function_names),
+          .projection = document["projection"].maybe(read_projection)};
 }
 
 }  // namespace rafter

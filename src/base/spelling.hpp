@@ -1,0 +1,16 @@
+#pragma once
+
+#include <optional>
+#include <span>
+#include <string>
+#include <string_view>
+
+namespace rafter {
+
+// In lower case, with hyphens for underscores and spaces: "Core_Bytes" is "core-bytes".
+std::string as_plain_name(std::string_view text);
+
+// The name that a word is a slip for, or a part of. Nothing if none is near.
+std::optional<std::string> nearest_name(std::string_view word, std::span<const std::string> names);
+
+}  // namespace rafter

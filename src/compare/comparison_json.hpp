@@ -1,0 +1,13 @@
+#pragma once
+
+#include <string_view>
+
+#include "compare/gate.hpp"
+#include "schema/json_writer.hpp"
+
+namespace rafter::compare {
+
+// The `rafter.comparison` document of docs/compare.md. `verdict` is the report's sentence for people.
+json::Value to_json(const Comparison& comparison, const std::optional<Gate>& gate, std::string_view verdict);
+
+}  // namespace rafter::compare
