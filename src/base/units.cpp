@@ -57,6 +57,23 @@ std::optional<double> parse_seconds(std::string_view text) {
   return std::nullopt;
 }
 
+std::optional<uint64_t> parse_size(std::string_view text) {
+  double number = 0;
+  const auto [end, error] = std::from_chars(text.data(), text.data() + text.size(), number);
+  std::string unit;
+  for (const char letter : text.substr(end - text.data())) {
+    if (letter != ' ') unit += static_cast<char>(std::tolower(static_cast<unsigned char>(letter)));
+  }
+  const size_t prefix = unit.empty() ? std::string_view::npos : std::string_view("kmg").find(unit.front());
+  if (prefix != std::string_view::npos) {
+    unit.erase(0, unit.size() == 3 && unit[1] == 'i' ? 2 : 1);
+    number = std::ldexp(number, 10 * static_cast<int>(prefix + 1));
+  }
+  if (error != std::errc{} || !(number >= 0 && number < 0x1p63) || (!unit.empty() && unit != "b"))
+    return std::nullopt;
+  return static_cast<uint64_t>(number);
+}
+
 std::string format_share(double share) {
   const double percent = 100 * share;
   constexpr double rounding_error = 1e-6;

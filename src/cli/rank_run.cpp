@@ -7,6 +7,7 @@
 #include <future>
 
 #include "base/error.hpp"
+#include "cli/cache_options.hpp"
 #include "cli/profile_output.hpp"
 #include "diagnose/diagnose.hpp"
 #include "probe/machine_cache.hpp"
@@ -54,12 +55,14 @@ int profile_rank(profile::RunOptions& options, const Outputs& outputs, const ran
                  pid_t guardian) {
   const std::optional<std::string> json_file = outputs.json_file();
   ranks::Meeting meeting(json_file.value_or("rafter"), rank);
-  meeting.share_roofs([] {
+  const Machine machine = meeting.share_roofs([] {
     terminal::TerminalProgress progress;
     ranks::NodeRoofs roofs;
     roofs.machine = probe::current_machine(progress, roofs.notes);
     return roofs;
   });
+  choose_caches(options, machine, ranks::ranks_on_own_node(rank));
+  options.is_rank = rank.size != 1;
   outlive_signals();
   meeting.start_heartbeat();
 

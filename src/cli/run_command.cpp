@@ -4,6 +4,7 @@
 
 #include "base/error.hpp"
 #include "base/units.hpp"
+#include "cli/cache_options.hpp"
 #include "cli/profile_output.hpp"
 #include "cli/rank_run.hpp"
 #include "diagnose/diagnose.hpp"
@@ -30,6 +31,12 @@ class RunCommand : public Command {
         .options =
             {{"--exact", &exact_, "", "Run twice: untouched for the times, then counted exactly"},
              {"--time-only", &time_only_, "", "Patch nothing: times without counts"},
+             {"--no-traffic", &no_traffic_, "",
+              "Trace no addresses: a quicker run, without traffic between the caches"},
+             {"--caches", &caches_, "SIZES",
+              "Simulate these caches, not this machine's: 32KiB:8,1MiB:16,24MiB"},
+             {"--full-trace", &options_.traces_fully, "",
+              "With --exact: trace all of the second run, some 30 times slower"},
              {"--delay", &delay_, "TIME", "Begin to profile after this long, such as 30, 500ms or 5m"},
              {"--duration", &duration_, "TIME", "Profile for this long; the program then runs on untouched"},
              {"--pid", &options_.pid, "PID", "Profile a running process of yours, and leave it as it was"},
@@ -50,6 +57,8 @@ class RunCommand : public Command {
     if (duration_) options_.duration_seconds = seconds_in("--duration", *duration_);
     if (options_.duration_seconds == 0)
       throw UserError("a --duration of 0 would profile nothing", "give it a second or more");
+    options_.simulates_caches = !no_traffic_;
+    if (caches_) options_.caches = parse_caches(*caches_);
     if (sampler_) options_.sampler = sampler_ == "perf" ? SamplerKind::perf : SamplerKind::ptrace;
     if (options_.pid) return profile::run_guarded([&] { return run_and_show(options_, outputs_); });
     if (const std::optional<int> status = run_as_rank(options_, outputs_)) return *status;
@@ -68,6 +77,14 @@ class RunCommand : public Command {
       throw UserError(fmt::format("{} needs two runs, and {} makes one", of_two_runs, of_one_run),
                       "leave out one of the two");
     }
+    if ((caches_ || options_.traces_fully) && (no_traffic_ || time_only_)) {
+      throw UserError(
+          fmt::format("{} is for traffic, which {} turns off", caches_ ? "--caches" : "--full-trace",
+                      no_traffic_ ? "--no-traffic" : "--time-only"),
+          "leave out one of the two");
+    }
+    if (options_.traces_fully && !exact_)
+      throw UserError("--full-trace would leave no part of one run to be timed", "add --exact");
     if (options_.reset_command && !exact_)
       throw UserError("--reset acts between two runs, and by default there is one",
                       "add --exact, or leave --reset out");
@@ -76,6 +93,8 @@ class RunCommand : public Command {
   profile::RunOptions options_;
   bool exact_ = false;
   bool time_only_ = false;
+  bool no_traffic_ = false;
+  std::optional<std::string> caches_;
   std::optional<std::string> delay_;
   std::optional<std::string> duration_;
   std::optional<std::string> sampler_;
@@ -95,6 +114,7 @@ int run_and_show(profile::RunOptions options, const Outputs& outputs) {
   std::vector<std::string> machine_notes;
   const Machine machine = options.pid ? probe::machine_under_load(progress, machine_notes)
                                       : probe::current_machine(progress, machine_notes);
+  choose_caches(options, machine);
   const auto placed = [&](Profile profile) {
     profile.machine = machine;
     profile.notes.insert(profile.notes.end(), machine_notes.begin(), machine_notes.end());

@@ -5,4 +5,5 @@ rafter_library(model
     placement.cpp
     ridges.cpp
     roofs.cpp
+    traffic_limit.cpp
   PUBLIC rafter::schema)

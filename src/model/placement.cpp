@@ -5,6 +5,7 @@
 #include "model/compute_limit.hpp"
 #include "model/memory_limit.hpp"
 #include "model/roofs.hpp"
+#include "model/traffic_limit.hpp"
 #include "schema/names.hpp"
 #include "schema/rates.hpp"
 
@@ -66,19 +67,30 @@ bool explains_gap(const Ceiling& ceiling, const ComputeLimit& compute, const Loo
          ceiling.gflops < at_roof_fraction * compute.gflops;
 }
 
+std::optional<NearestLevel> nearest_memory_roof(const Loop& loop, const Machine& machine,
+                                                const Roofs& roofs) {
+  if (loop.traffic) return judge_traffic(loop, roofs);
+  const auto memory = judge_memory(loop, machine, roofs);
+  if (!memory) return std::nullopt;
+  return NearestLevel{memory->limit, is_level_certain(*memory, loop, machine)};
+}
+
 std::optional<Placement> place(const Loop& loop, const Machine& machine, const Roofs& roofs) {
   const auto compute = compute_limit(*loop.work, loop.seconds, roofs);
-  const auto memory = judge_memory(loop, machine, roofs);
+  const auto memory = nearest_memory_roof(loop, machine, roofs);
   if (!compute && !memory) return std::nullopt;
   const auto ceiling = instruction_ceiling(*loop.work, loop.seconds, roofs);
   const double arithmetic_load = std::max(compute ? compute->fraction : 0, ceiling ? ceiling->fraction : 0);
-  const bool level_certain = !memory || is_level_certain(*memory, loop, machine);
+  const bool level_certain = !memory || memory->is_certain;
 
   Placement placement{.compute = compute};
   if (memory) placement.memory = memory->limit;
   const bool above_memory = memory && is_clearly_above(memory->limit.fraction, memory->limit.spread, loop);
-  if (!memory ||
-      (compute && !above_memory && compute_binds(*compute, arithmetic_load, memory->limit, level_certain))) {
+  const auto is_compute_nearer = [&] {
+    if (!loop.traffic) return compute_binds(*compute, arithmetic_load, memory->limit, level_certain);
+    return (arithmetic_load >= busy_fraction ? arithmetic_load : compute->fraction) >= memory->limit.fraction;
+  };
+  if (!memory || (compute && !above_memory && is_compute_nearer())) {
     placement.roof_fraction = compute->fraction;
     placement.standing = standing_of(compute->fraction, compute->spread, loop);
     placement.certain = level_certain || arithmetic_load >= busy_fraction;

@@ -42,6 +42,8 @@ set(sources
   rows/row_map.cpp
   rows/row_names.cpp
   rows/row_report.cpp
+  rows/row_streams.cpp
+  rows/row_traffic.cpp
   rows/runtimes.cpp
   rows/sample_log.cpp
   rows/timed_code.cpp
@@ -51,6 +53,7 @@ set(sources
   rows/window_log.cpp
   single_run.cpp
   summary.cpp
+  traffic/traffic_log.cpp
   two_runs.cpp)
 
 if(RAFTER_COUNTING)
@@ -66,6 +69,11 @@ if(RAFTER_COUNTING)
     counting/foothold.cpp
     counting/patched_module.cpp
     counting/patched_process.cpp
+    traffic/burst.cpp
+    traffic/burst_replay.cpp
+    traffic/burst_schedule.cpp
+    traffic/bursts.cpp
+    traffic/trace_buffer.cpp
     windows/detour_set.cpp
     windows/held_threads.cpp
     windows/hot_code.cpp
@@ -97,7 +105,10 @@ if(RAFTER_COUNTING)
     x86/operations.cpp
     x86/patch_plan.cpp
     x86/thread_registers.cpp
+    x86/trace_code.cpp
     x86/unsteady_exits.cpp)
+  # By itself, so that its inner loop is inlined whole.
+  set_source_files_properties(traffic/burst_replay.cpp PROPERTIES SKIP_UNITY_BUILD_INCLUSION ON)
   # Never linked here, but still compiled and linted.
   add_library(rafter_generic_isa OBJECT generic/isa.cpp)
   target_link_libraries(rafter_generic_isa PRIVATE rafter::schema)
@@ -106,6 +117,6 @@ else()
   list(APPEND sources generic/isa.cpp)
 endif()
 
-rafter_library(profile SOURCES ${sources} PUBLIC rafter::schema PkgConfig::libdw ${decoder} 
+rafter_library(profile SOURCES ${sources} PUBLIC rafter::cachesim PkgConfig::libdw ${decoder} 
   PRIVATE rafter::ranks Threads::Threads)
 target_compile_definitions(rafter_profile PRIVATE RAFTER_COUNTING=$<BOOL:${RAFTER_COUNTING}>)

@@ -18,8 +18,10 @@ struct RunOptions {
   std::optional<std::string> reset_command;  // for the shell, between the two runs
   double delay_seconds = 0;
   std::optional<double> duration_seconds;
+  bool simulates_caches = true;
   std::vector<CacheGeometry> caches;  // to simulate, L1 first; none: no traffic
   bool traces_fully = false;          // in the second run, and not in bursts
+  bool is_rank = false;               // of a job whose other ranks have Rafters of their own
   // Asked many times a second. True ends the profiled stretch, as `duration_seconds` does.
   std::function<bool()> should_end;
   bool output_to_standard_error = false;

@@ -16,6 +16,9 @@ struct Recording {
   CpuUsage usage;
   std::optional<int> exit_status;
   double seconds = 0;
+  // Of the samples in bursts of tracing: those that are left out of the log, and those that are in it.
+  double traced_seconds = 0;
+  double native_seconds_in_bursts = 0;
 };
 
 // Gives each process its recording: that of its rank if a launcher in the program's tree started it, and

@@ -106,7 +106,9 @@ class SingleRun : public SampleSink {
     }
     if constexpr (RAFTER_COUNTING) {
       if (no_counts_reason_) return;
-      counting_ = make_windowed_counting({recordings_, *tracer_, run_.sampler(), modules_, functions_});
+      counting_ =
+          make_windowed_counting({recordings_, *tracer_, run_.sampler(), modules_, functions_, traffic_,
+                                  options_.is_rank ? BurstPace::in_step : BurstPace::light});
       tracer_->add_observer(*counting_);
     }
   }
@@ -144,7 +146,8 @@ class SingleRun : public SampleSink {
     TimedCode code(recording.log, functions_,
                    reason ? FunctionIndex::Which::all : FunctionIndex::Which::decoded);
     EstimatedCode estimates(code, recording.windows);
-    Profile profile = summarise(options_, sampler_, recording, code, reason ? nullptr : &estimates, reason);
+    Profile profile =
+        summarise(options_, sampler_, recording, code, reason ? nullptr : &estimates, traffic_, reason);
     if (has_missed_stretch_) {
       profile.notes.push_back(fmt::format("The program ended before the --delay of {} was over.",
                                           format_seconds(options_.delay_seconds)));
@@ -166,6 +169,7 @@ class SingleRun : public SampleSink {
   FunctionIndex functions_;
   WatchedRun run_;
   Recordings recordings_;
+  TrafficLog traffic_{options_.caches};
   Tracer* tracer_ = nullptr;
   std::unique_ptr<WindowedCounting> counting_;
   SamplerKind sampler_ = SamplerKind::perf;

@@ -5,6 +5,7 @@
 #include <cmath>
 
 #include "base/calendar.hpp"
+#include "base/statistics.hpp"
 #include "base/text.hpp"
 #include "profile/rows/row_report.hpp"
 
@@ -19,6 +20,24 @@ double unsampled_seconds(const CpuUsage& usage, double sampled_seconds) {
   const double noise =
       3 * std::sqrt(longest_tick_seconds * (std::min(user, kernel) + longest_tick_seconds)) + 0.03 * user;
   return user - sampled_seconds > noise ? user - sampled_seconds : 0;
+}
+
+// The total is to be that of the run as the rows describe it: `thread_seconds` of them stand for the bursts.
+void take_off_bursts(double burst_seconds, double thread_seconds, Totals& total) {
+  if (burst_seconds == 0 || burst_seconds >= total.seconds) return;
+  const double concurrency =
+      std::max((total.thread_seconds - thread_seconds) / (total.seconds - burst_seconds), 1.0);
+  total.tracing_seconds = std::max(burst_seconds - thread_seconds / concurrency, 0.0);
+  total.seconds -= total.tracing_seconds;
+}
+
+std::optional<int> notable_threads(const SampleLog& log) {
+  std::map<pid_t, double> seconds;
+  for (const SampleLog::Moment& moment : log.moments()) seconds[moment.thread] += moment.seconds;
+  if (seconds.empty()) return std::nullopt;
+  const double longest_seconds = largest(seconds, 1).front().second;
+  return std::ranges::count_if(seconds,
+                               [&](const auto& thread) { return 10 * thread.second >= longest_seconds; });
 }
 
 void note_missing_symbols(Profile& profile) {
@@ -48,8 +67,8 @@ void add_notes(const RunOptions& options, const Recording& recording, double uns
         unsampled,
         options.pid ? ", and in children that were running already: give --pid the child's id" : ""));
   }
-  if (const double idle = recording.seconds - profile.total.thread_seconds;
-      idle > std::max(0.15 * recording.seconds, 0.1)) {
+  if (const double idle = profile.total.seconds - profile.total.thread_seconds;
+      idle > std::max(0.15 * profile.total.seconds, 0.1)) {
     profile.notes.push_back(fmt::format(
         "For at least {:.3g} s the program slept, was stopped, waited for input or output, or had its CPU "
         "taken by another. "
@@ -66,7 +85,7 @@ void add_notes(const RunOptions& options, const Recording& recording, double uns
 }  // namespace
 
 Profile summarise(const RunOptions& options, SamplerKind sampler, const Recording& recording, TimedCode& code,
-                  RowCounts* counts, std::optional<std::string> no_counts_reason) {
+                  RowCounts* counts, const TrafficLog& traffic, std::optional<std::string> no_counts_reason) {
   Profile profile{.command = options.command,
                   .mode = options.mode,
                   .sampler = sampler,
@@ -80,8 +99,13 @@ Profile summarise(const RunOptions& options, SamplerKind sampler, const Recordin
   profile.other.push_back({.kind = OtherKind::kernel,
                            .thread_seconds = recording.usage.kernel_seconds,
                            .page_faults = recording.usage.page_faults});
-  const double unsampled = unsampled_seconds(recording.usage, recording.log.seconds());
-  report_rows(code, counts, unsampled, profile);
+  const double unsampled =
+      unsampled_seconds(recording.usage, recording.log.seconds() + recording.traced_seconds);
+  const double imputed_seconds = report_rows(code, counts, traffic, unsampled, profile);
+  if (options.mode == RunMode::once)
+    take_off_bursts(traffic.seconds, imputed_seconds + recording.native_seconds_in_bursts, profile.total);
+  profile.total.threads = notable_threads(recording.log);
+  if (counts) profile.caches = traffic.caches;
   note_missing_symbols(profile);
   add_notes(options, recording, unsampled, profile);
   return profile;

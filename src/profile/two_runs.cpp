@@ -84,9 +84,10 @@ class TwoRuns {
     try {
       WatchedRun run(options_.command, {*input, nowhere.get(), nowhere.get()}, signals_);
       if constexpr (build_counts) {
-        counted = run_counted(run, request, sampler_, modules_, [&](double seconds) {
-          progress_.step("Counting", std::min(seconds / timed_.seconds, 0.99));
-        });
+        counted = run_counted(
+            run, request, sampler_, modules_, traffic_,
+            options_.traces_fully ? BurstPace::whole_run : BurstPace::heavy,
+            [&](double seconds) { progress_.step("Counting", std::min(seconds / timed_.seconds, 0.99)); });
       }
       progress_.end_steps();
     } catch (const UserError& error) {
@@ -121,7 +122,8 @@ class TwoRuns {
   }
 
   Profile report(TimedCode& code, CountedCode* counted, std::optional<std::string> no_counts_reason) const {
-    Profile profile = summarise(options_, sampler_, recording_, code, counted, std::move(no_counts_reason));
+    Profile profile =
+        summarise(options_, sampler_, recording_, code, counted, traffic_, std::move(no_counts_reason));
     profile.total.counting_seconds = counting_seconds_;
     return profile;
   }
@@ -133,6 +135,7 @@ class TwoRuns {
   ModuleSet modules_;
   FunctionIndex functions_;
   Recording recording_;
+  TrafficLog traffic_{options_.caches};
   SamplerKind sampler_ = SamplerKind::perf;
   RunOutcome timed_;
   std::optional<double> counting_seconds_;

@@ -61,8 +61,8 @@ void Folder::save_part(Part part) const {
                               {"node", part.node},     {"profile", to_json(part.profile, "")}};
   // Merging spends its time parsing, so the figures that follow from others are left out.
   const std::vector<std::string_view> derived{
-      "basis",  "time_share",        "concurrency",       "core_intensity",
-      "gflops", "core_gbytes_per_s", "no_traffic_reason", "findings"};
+      "basis",   "time_share",        "concurrency", "core_intensity", "gflops", "core_gbytes_per_s",
+      "traffic", "traffic_intensity", "findings"};
   replace_file(path_ / part_name(part.rank), json::to_compact_text(document, derived));
 }
 

@@ -8,6 +8,7 @@
 #include <cstdint>
 
 #include "base/file_descriptor.hpp"
+#include "base/process_table.hpp"
 
 namespace rafter::ranks {
 namespace {
@@ -91,10 +92,18 @@ std::optional<Rank> rank_in(const std::vector<std::string>& environment, bool ha
 }
 
 std::optional<Rank> own_rank() {
-  std::vector<std::string> environment;
-  for (char** entry = environ; *entry != nullptr; ++entry) environment.emplace_back(*entry);
   const FileDescriptor terminal(open("/dev/tty", O_RDONLY | O_NONBLOCK | O_CLOEXEC));
-  return rank_in(environment, static_cast<bool>(terminal));
+  return rank_in(environment_of(getpid()), static_cast<bool>(terminal));
+}
+
+int ranks_on_own_node(const Rank& rank) {
+  const std::vector<std::string> environment = environment_of(getpid());
+  const Variables variables(environment);
+  for (const char* name : {"OMPI_COMM_WORLD_LOCAL_SIZE", "MPI_LOCALNRANKS", "SLURM_NTASKS_PER_NODE"}) {
+    if (variables.number(name) > 0) return *variables.number(name);
+  }
+  const int nodes = std::max(variables.number("SLURM_STEP_NUM_NODES").value_or(1), 1);
+  return std::max((rank.size + nodes - 1) / nodes, 1);
 }
 
 bool is_launcher(std::string_view program_path) {

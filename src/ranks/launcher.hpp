@@ -26,6 +26,9 @@ std::optional<Rank> rank_in(const std::vector<std::string>& environment, bool ha
 // The same for this process.
 std::optional<Rank> own_rank();
 
+// Of this process's job. Where the launcher does not say, all of them.
+int ranks_on_own_node(const Rank& rank);
+
 // Whether the file's name is that of an MPI launcher, or of a daemon through which one starts ranks.
 bool is_launcher(std::string_view program_path);
 

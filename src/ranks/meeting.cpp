@@ -47,9 +47,10 @@ Meeting::Claim Meeting::claim(const std::string& task) {
   }
 }
 
-void Meeting::share_roofs(const std::function<NodeRoofs()>& measure) {
+Machine Meeting::share_roofs(const std::function<NodeRoofs()>& measure) {
   const std::string node = own_node();
-  while (!folder_.read_roofs(node)) {
+  for (;;) {
+    if (auto roofs = folder_.read_roofs(node)) return std::move(roofs->machine);
     if (claim(node_stem(node)) == Claim::held) {
       sleep_seconds(period_seconds() / 5);
     } else if (!folder_.read_roofs(node)) {

@@ -27,8 +27,8 @@ class Meeting {
   // Joins the job's folder, whose path starts with `stem`. Throws UserError if that cannot be written.
   Meeting(const std::filesystem::path& stem, const Rank& rank, Patience patience = {});
 
-  // Returns when this node has roofs. One of its ranks calls `measure`, while the others sleep.
-  void share_roofs(const std::function<NodeRoofs()>& measure);
+  // Gives this node's roofs, once it has them. One of its ranks calls `measure`, while the others sleep.
+  Machine share_roofs(const std::function<NodeRoofs()>& measure);
 
   // Starts a thread.
   void start_heartbeat();

@@ -120,6 +120,9 @@ void Merger::Sums::add_totals(int rank, const Profile& profile) {
   head.total.thread_seconds += total.thread_seconds;
   head.total.samples += total.samples;
   head.total.counting_seconds = std::max(head.total.counting_seconds, total.counting_seconds);
+  head.total.tracing_seconds = std::max(head.total.tracing_seconds, total.tracing_seconds);
+  if (total.threads) head.total.threads = head.total.threads.value_or(0) + *total.threads;
+  if (head.caches.empty()) head.caches = profile.caches;
   work.add(total.work, total.count_error);
   working_seconds += ranks::working_seconds(profile);
   covered_seconds += ranks::working_seconds(profile) * total.coverage.value_or(0);

@@ -9,6 +9,18 @@
 
 namespace rafter::ranks {
 
+namespace {
+
+Traffic scaled(Traffic traffic, double factor) {
+  for (auto& [level, part] : traffic.levels) {
+    for (uint64_t* bytes : {&part.read_bytes, &part.written_bytes, &part.doubt_bytes})
+      *bytes = static_cast<uint64_t>(static_cast<double>(*bytes) * factor);
+  }
+  return traffic;
+}
+
+}  // namespace
+
 void SpreadSum::add(const Turn& turn, double seconds) {
   if (!latest_ || latest_->index != turn.index) {
     const size_t expected = latest_ ? latest_->index + 1 : 0;
@@ -63,6 +75,40 @@ std::optional<double> WorkSum::error() const {
   return *erring_instructions_ / static_cast<double>(std::max<uint64_t>(work_->instructions, 1));
 }
 
+void TrafficSum::add(const Loop& loop) {
+  if (!loop.traffic || !loop.work) {
+    reason_ = std::max(reason_, loop.no_traffic_reason);
+    return;
+  }
+  const auto core_bytes = static_cast<double>(loop.work->core_bytes());
+  for (const auto& [level, part] : loop.traffic->levels) {
+    LevelTraffic& sum = traffic_.levels[level];
+    sum = {sum.read_bytes + part.read_bytes, sum.written_bytes + part.written_bytes,
+           sum.doubt_bytes + part.doubt_bytes};
+  }
+  core_bytes_ += core_bytes;
+  traced_bytes_ += loop.traffic->traced_share * core_bytes;
+  if (loop.streams.empty() || core_bytes <= streams_core_bytes_) return;
+  streams_ = loop.streams;
+  streams_core_bytes_ = core_bytes;
+}
+
+void TrafficSum::write_to(Loop& loop) const {
+  if (traffic_.levels.empty()) {
+    loop.no_traffic_reason = reason_;
+    return;
+  }
+  const auto all_bytes = static_cast<double>(loop.work->core_bytes());
+  loop.traffic = scaled(traffic_, core_bytes_ > 0 ? all_bytes / core_bytes_ : 1);
+  loop.traffic->traced_share = all_bytes > 0 ? traced_bytes_ / all_bytes : 1;
+  loop.streams = streams_;
+  for (Stream& stream : loop.streams) {
+    const double factor = all_bytes / streams_core_bytes_;
+    stream.accesses = static_cast<uint64_t>(static_cast<double>(stream.accesses) * factor);
+    stream.traffic = scaled(stream.traffic, factor);
+  }
+}
+
 void LoopSum::add(const Turn& turn, const Loop& loop) {
   if (!lowest_rank_ || turn.rank < *lowest_rank_) {
     lowest_rank_ = turn.rank;
@@ -77,6 +123,7 @@ void LoopSum::add(const Turn& turn, const Loop& loop) {
   sum_.thread_seconds += loop.thread_seconds;
   spread_.add(turn, loop.seconds);
   work_.add(loop.work, loop.count_error);
+  traffic_.add(loop);
   add_evidence(turn, loop);
 
   OnNode& node = nodes_[turn.node];
@@ -137,6 +184,7 @@ Loop LoopSum::result(std::span<const int> rank_of_turn, std::span<const int> thr
   loop.work = work_.work();
   loop.count_error = work_.error();
   loop.no_rate_reason = why_no_rate();
+  traffic_.write_to(loop);
   for (const auto& [place, seconds] : largest(caller_seconds_)) {
     loop.callers.push_back({place, seconds > 0 ? std::min(seconds / loop.thread_seconds, 1.0) : 0});
   }

@@ -47,6 +47,22 @@ class WorkSum {
   std::optional<double> erring_instructions_;
 };
 
+// Ranks whose bursts missed the row are taken to be like the others.
+class TrafficSum {
+ public:
+  void add(const Loop& loop);
+  // Fills in the merged row, which has its work.
+  void write_to(Loop& loop) const;
+
+ private:
+  Traffic traffic_;
+  double core_bytes_ = 0;  // of the ranks that have traffic
+  double traced_bytes_ = 0;
+  std::optional<std::string> reason_;
+  std::vector<Stream> streams_;  // of the busiest rank that has any
+  double streams_core_bytes_ = 0;
+};
+
 // One row of `loops` over all ranks.
 class LoopSum {
  public:
@@ -76,6 +92,7 @@ class LoopSum {
   double located_seconds_ = 0;
   SpreadSum spread_;
   WorkSum work_;
+  TrafficSum traffic_;
   Doubt uncounted_;
   Doubt doubted_;
   std::map<size_t, OnNode> nodes_;

@@ -1,10 +1,11 @@
 #include "profile/counting/copies.hpp"
 
+#include "profile/rows/runtimes.hpp"
 #include "profile/x86/instruction_work.hpp"
 
 namespace rafter::profile {
 
-Copies::Copies(const CountRequest& request)
+Copies::Copies(const CountRequest& request, TrafficLog& traffic)
     : request_(request),
       row_of_context_{no_index, request.other_callers_row},
       counts_(request.functions.size()) {
@@ -14,6 +15,7 @@ Copies::Copies(const CountRequest& request)
     return found == row_of_context_.end() ? 1 : static_cast<int>(found - row_of_context_.begin());
   };
   CounterLayout layout(static_cast<int>(row_of_context_.size()));
+  size_t traced_instructions = 0;
   for (size_t id = 0; id < request.functions.size(); ++id) {
     const auto& [function, owners, own_row] = request.functions[id];
     std::map<int, int> contexts;
@@ -21,7 +23,11 @@ Copies::Copies(const CountRequest& request)
       if (function->instructions[i].flow == Flow::call && owners[i] != no_index)
         contexts[i] = context_of(owners[i]);
     }
-    modules_[function->module].add(x86::copy_function(*function, contexts, layout), id);
+    const bool is_traced = !traffic.caches.empty() && can_trace(*function) &&
+                           traced_instructions + owners.size() <= most_traced_instructions;
+    if (is_traced) traced_instructions += owners.size();
+    modules_[function->module].add(
+        x86::copy_function(*function, contexts, layout, is_traced ? &traffic.sites : nullptr), id);
   }
   totals_.resize(layout.slots());
 }
@@ -35,8 +41,10 @@ void Copies::note_failure(size_t function, const std::string& reason) {
   if (!counts_[function].failure) counts_[function].failure = reason;
 }
 
-void Copies::note_sample(size_t function, int instruction, double seconds) {
-  counts_[function].sampled_seconds[request_.functions[function].row_of(instruction)] += seconds;
+void Copies::note_sample(size_t function, int instruction, double seconds, bool is_traced) {
+  FunctionCounts& counts = counts_[function];
+  (is_traced ? counts.traced_seconds
+             : counts.sampled_seconds)[request_.functions[function].row_of(instruction)] += seconds;
 }
 
 void Copies::note_departure(size_t function, const x86::FunctionCopy::Origin& origin, int change) {

@@ -4,6 +4,7 @@
 #include <vector>
 
 #include "profile/counting/counting.hpp"
+#include "profile/traffic/traffic_log.hpp"
 #include "profile/x86/module_copy.hpp"
 
 namespace rafter::profile {
@@ -11,14 +12,14 @@ namespace rafter::profile {
 // The copies of the requested functions, which every process shares, and what their counters add up to.
 class Copies {
  public:
-  explicit Copies(const CountRequest& request);
+  Copies(const CountRequest& request, TrafficLog& traffic);
 
   // Null if nothing in the module is to be counted.
   const x86::ModuleCopy* of(const Module* module) const;
   std::vector<uint64_t>& counter_totals() { return totals_; }
 
   void note_failure(size_t function, const std::string& reason);
-  void note_sample(size_t function, int instruction, double seconds);
+  void note_sample(size_t function, int instruction, double seconds, bool is_traced);
   // A thread left the copy by a fault (1), or its handler returned there (-1).
   void note_departure(size_t function, const x86::FunctionCopy::Origin& origin, int change);
 

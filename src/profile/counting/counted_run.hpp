@@ -4,6 +4,7 @@
 
 #include "profile/counting/counting.hpp"
 #include "profile/process/watched_run.hpp"
+#include "profile/traffic/burst_schedule.hpp"
 
 namespace rafter::profile {
 
@@ -15,6 +16,6 @@ struct CountedRun {
 // Starts the run, and counts the requested functions in all its processes. Exists only in a build that
 // counts.
 CountedRun run_counted(WatchedRun& run, const CountRequest& request, SamplerKind sampler, ModuleSet& modules,
-                       const std::function<void(double)>& on_tick);
+                       TrafficLog& traffic, BurstPace pace, const std::function<void(double)>& on_tick);
 
 }  // namespace rafter::profile

@@ -8,18 +8,18 @@
 namespace rafter::profile {
 
 std::unique_ptr<CounterBlock> CounterBlock::create(std::vector<uint64_t>& totals, size_t most_slots) {
-  const int id = shmget(IPC_PRIVATE, most_slots * sizeof(uint64_t), SHM_NORESERVE | 0600);
+  const int id = shmget(IPC_PRIVATE, sizeof(TraceArea) + most_slots * sizeof(uint64_t), SHM_NORESERVE | 0600);
   if (id < 0) return nullptr;
-  void* slots = shmat(id, nullptr, 0);
+  void* memory = shmat(id, nullptr, 0);
   // Linux lets a removed segment be attached for as long as anyone has it, and then frees it.
   shmctl(id, IPC_RMID, nullptr);
-  if (reinterpret_cast<intptr_t>(slots) == -1) return nullptr;
-  return std::unique_ptr<CounterBlock>(new CounterBlock(id, static_cast<uint64_t*>(slots), totals));
+  if (reinterpret_cast<intptr_t>(memory) == -1) return nullptr;
+  return std::unique_ptr<CounterBlock>(new CounterBlock(id, static_cast<TraceArea*>(memory), totals));
 }
 
 CounterBlock::~CounterBlock() {
   drain();
-  shmdt(slots_);
+  shmdt(area_);
 }
 
 void CounterBlock::drain() {

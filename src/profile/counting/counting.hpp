@@ -17,6 +17,7 @@ using RowId = int;
 inline constexpr std::string_view loader_hook_symbol = "_dl_debug_state";
 
 inline constexpr size_t most_copied_instructions = 400'000;  // bounds Rafter's memory
+inline constexpr size_t most_traced_instructions = 150'000;
 
 // Why code is not counted, in either mode.
 inline constexpr const char* too_much_code_reason = "the program has more hot code than Rafter copies";
@@ -54,6 +55,7 @@ struct FunctionCounts {
   std::set<std::pair<int, int>> loop_exits_taken;  // from block to block
   // For comparing this run with the timed one: time by FunctionToCount::row_of, and what counting added.
   std::map<RowId, double> sampled_seconds;
+  std::map<RowId, double> traced_seconds;  // apart from those
   uint64_t increments = 0;
   uint64_t calls = 0;
 };

@@ -25,16 +25,21 @@ void Foothold::inherit(const Foothold& parent) {
   own_call_ = parent.own_call_;
   attached_ = parent.attached_;
   code_ = parent.code_;
+  is_tracing_ = parent.is_tracing_;
 }
 
-int64_t Foothold::system_call(pid_t caller, long number, const std::array<uint64_t, 6>& arguments) {
-  const auto filters_of = [](pid_t thread) {
-    return std::pair(status_field(thread, "Seccomp"), status_field(thread, "Seccomp_filters"));
+bool Foothold::allows_calls(pid_t thread) {
+  const auto filters_of = [](pid_t id) {
+    return std::pair(status_field(id, "Seccomp"), status_field(id, "Seccomp_filters"));
   };
   // A container's filter is Rafter's too, and is known to allow these calls or to fail them.
   static const auto own_filters = filters_of(getpid());
-  const auto filters = filters_of(caller);
-  if (filters != own_filters && filters.first.value_or("0") != "0") {
+  const auto filters = filters_of(thread);
+  return filters == own_filters || filters.first.value_or("0") == "0";
+}
+
+int64_t Foothold::system_call(pid_t caller, long number, const std::array<uint64_t, 6>& arguments) {
+  if (!allows_calls(caller)) {
     is_refused_ = true;
     return -EPERM;
   }
@@ -52,10 +57,11 @@ bool Foothold::give_counters(pid_t thread, pid_t caller) {
     const int64_t address =
         counters ? system_call(caller, SYS_shmat, {static_cast<uint64_t>(counters->id())}) : 0;
     if (address <= 0) return false;
-    counters->address_in_program = attached_.emplace_back(address);
+    counters->place_at(attached_.emplace_back(address));
   }
   counters->reset_context();
-  x86::write_counter_base(thread, counters->address_in_program);
+  is_tracing_ ? counters->trace().open() : counters->trace().close();
+  x86::write_counter_base(thread, counters->counters_in_program());
   counters_[thread] = std::move(counters);
   return true;
 }
@@ -66,7 +72,28 @@ void Foothold::remove_thread(pid_t thread) {
 
 bool Foothold::has_lost_counters(pid_t thread) const {
   const uint64_t base = x86::read_counter_base(thread);
-  return base == 0 ? counters_.contains(thread) : std::ranges::count(attached_, base) == 0;
+  return base == 0 ? counters_.contains(thread)
+                   : std::ranges::count(attached_, base - sizeof(TraceArea)) == 0;
+}
+
+bool Foothold::start_tracing() {
+  is_tracing_ = !counters_.empty() &&
+                std::ranges::all_of(counters_, [](const auto& item) { return allows_calls(item.first); });
+  for (const auto& [thread, counters] : counters_) {
+    if (is_tracing_) counters->trace().open();
+  }
+  return is_tracing_;
+}
+
+void Foothold::stop_tracing() {
+  is_tracing_ = false;
+  for (const auto& [thread, counters] : counters_) counters->trace().close();
+}
+
+void Foothold::list_traced_threads(std::vector<TracedThread>& threads) const {
+  for (const auto& [thread, counters] : counters_) {
+    if (is_tracing_) threads.push_back({thread, this, &counters->trace()});
+  }
 }
 
 void Foothold::drain_counters() {

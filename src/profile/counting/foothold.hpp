@@ -10,6 +10,7 @@
 #include "profile/counting/counting.hpp"
 #include "profile/process/address_space.hpp"
 #include "profile/process/tracer.hpp"
+#include "profile/traffic/burst_replay.hpp"
 
 namespace rafter::profile {
 
@@ -35,6 +36,10 @@ class Foothold {
   bool has_lost_counters(pid_t thread) const;
   // No thread may be running.
   void drain_counters();
+  // Likewise. It fails where the program filters its system calls, since a traced thread makes one to wait.
+  bool start_tracing();
+  void stop_tracing();
+  void list_traced_threads(std::vector<TracedThread>& threads) const;
 
   std::optional<AddressRange> map_code_near(pid_t caller, LoadedModule loaded, uint64_t bytes);
   void unmap_code(pid_t caller, AddressRange code);
@@ -43,6 +48,7 @@ class Foothold {
   void withdraw(pid_t caller);
 
  private:
+  static bool allows_calls(pid_t thread);
   int64_t system_call(pid_t caller, long number, const std::array<uint64_t, 6>& arguments);
 
   Tracer& tracer_;
@@ -55,6 +61,7 @@ class Foothold {
   std::vector<uint64_t> attached_;
   std::set<AddressRange> code_;
   bool is_refused_ = false;
+  bool is_tracing_ = false;
 };
 
 }  // namespace rafter::profile

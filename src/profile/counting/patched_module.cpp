@@ -80,4 +80,14 @@ uint64_t PatchedModule::pc_after_restore(const Member& member, uint64_t pc) cons
   return pc;
 }
 
+std::optional<uint64_t> PatchedModule::pc_for_tracing(uint64_t pc) const {
+  const auto place = place_of(pc);
+  if (!place || !place->in_copy) return pc;
+  const x86::TracedTwins& twins = place->member->copy.twins;
+  const uint64_t start = code_.begin + place->member->offset;
+  if (twins.offsets.empty() || pc - start >= twins.offsets.front().second) return pc;
+  const auto twin = twins.of(pc - start);
+  return twin ? std::optional(start + *twin) : std::nullopt;
+}
+
 }  // namespace rafter::profile

@@ -42,6 +42,8 @@ class PatchedModule {
   // Where a thread at `pc` goes on when the function's bytes have just been patched, or restored.
   uint64_t pc_after_install(uint64_t pc) const;
   uint64_t pc_after_restore(const Member& member, uint64_t pc) const;
+  // Where it goes on to be traced: at `pc` unless that is in a copy's other half. Nothing amid counting code.
+  std::optional<uint64_t> pc_for_tracing(uint64_t pc) const;
 
  private:
   struct State {

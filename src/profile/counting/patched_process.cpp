@@ -113,12 +113,36 @@ void PatchedProcess::handle_fault(pid_t thread) {
   }
 }
 
-void PatchedProcess::add_sample(const Sample& sample) {
+std::optional<CodeUnit> PatchedProcess::add_sample(const Sample& sample, bool is_in_burst) {
   for (const PatchedModule& module : patched_) {
-    if (const auto place = module.place_of(sample.registers.pc)) {
-      return copies_.note_sample(place->member->id, place->instruction, sample.seconds);
-    }
+    const auto place = module.place_of(sample.registers.pc);
+    if (!place) continue;
+    const x86::FunctionCopy& copy = place->member->copy;
+    copies_.note_sample(place->member->id, place->instruction, sample.seconds, is_in_burst);
+    if (copy.twins.offsets.empty()) break;
+    return CodeUnit{&copy.function, copy.function.loop_of(place->instruction)};
   }
+  return std::nullopt;
+}
+
+bool PatchedProcess::start_tracing() {
+  if (failure_) return false;
+  hold_all_threads();
+  return foothold_.start_tracing();
+}
+
+bool PatchedProcess::move_threads_to_trace() {
+  hold_all_threads();
+  bool are_all_moved = true;
+  move_threads([&](uint64_t pc) {
+    for (const PatchedModule& module : patched_) {
+      const auto traced = module.pc_for_tracing(pc);
+      are_all_moved &= traced.has_value();
+      pc = traced.value_or(pc);
+    }
+    return pc;
+  });
+  return are_all_moved;
 }
 
 // Threads that are in the copy stay there until they call or return.

@@ -9,6 +9,7 @@
 #include "profile/counting/foothold.hpp"
 #include "profile/counting/patched_module.hpp"
 #include "profile/process/sampler.hpp"
+#include "profile/rows/window_log.hpp"
 
 namespace rafter::profile {
 
@@ -35,7 +36,13 @@ class PatchedProcess {
   bool handle_trap(pid_t thread);
   // Shows the program's handler the place in its own code, so that it can unwind or decide by it.
   void handle_fault(pid_t thread);
-  void add_sample(const Sample& sample);
+  // Gives the sample's loop, if that can be traced.
+  std::optional<CodeUnit> add_sample(const Sample& sample, bool is_in_burst);
+
+  // These two stop the threads. The second gives false if one could not be moved just now.
+  bool start_tracing();
+  bool move_threads_to_trace();
+  Foothold& foothold() { return foothold_; }
 
  private:
   struct Thread {

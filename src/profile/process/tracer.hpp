@@ -18,6 +18,17 @@ struct ThreadGone : std::exception {
   const char* what() const noexcept override { return "a traced thread has died"; }
 };
 
+// False if a thread died or made an exec meanwhile; the tracer's events then tell of it.
+template <class Action>
+bool unless_gone(Action action) {
+  try {
+    action();
+    return true;
+  } catch (const ThreadGone&) {
+    return false;
+  }
+}
+
 // An instruction of the thread's own raised it.
 inline bool is_fault(const siginfo_t& signal) {
   const int number = signal.si_signo;

@@ -84,13 +84,11 @@ void WatchedRun::let_go() {
   has_let_go_ = true;
 }
 
-RunOutcome WatchedRun::run(const std::function<void(double)>& on_tick) {
+RunOutcome WatchedRun::run(const std::function<double(double)>& on_tick) {
   const Stopwatch stopwatch;
   start();
   constexpr double idle_seconds = 0.1;
-  while (step(idle_seconds)) {
-    if (on_tick) on_tick(stopwatch.seconds());
-  }
+  for (double seconds = 0; step(seconds);) seconds = on_tick ? on_tick(stopwatch.seconds()) : idle_seconds;
   return {*exit_, stopwatch.seconds()};
 }
 

@@ -42,8 +42,9 @@ class WatchedRun {
   // Ends the sampling and tracing. What is still running goes on as it would have without Rafter.
   void let_go();
 
-  // Starts the program and returns when it has ended. `on_tick` is called often, with the seconds so far.
-  RunOutcome run(const std::function<void(double)>& on_tick = {});
+  // Starts the program and returns when it has ended. `on_tick` is called often, with the seconds so far,
+  // and gives the seconds until it is next needed.
+  RunOutcome run(const std::function<double(double)>& on_tick = {});
 
  private:
   bool has_ended();

@@ -95,12 +95,15 @@ std::optional<std::string> CountedCode::doubt_from_time(const Frame& sampled) {
   const auto found = counts->sampled_seconds.find(row);
   const double second_seconds = found == counts->sampled_seconds.end() ? 0 : found->second;
 
+  // In a burst, the same work may take any longer.
+  const auto traced = counts->traced_seconds.find(row);
+  const double traced_seconds = traced == counts->traced_seconds.end() ? 0 : traced->second;
   constexpr double increment_seconds = 3e-9, call_seconds = 10e-9;  // the most that counting adds
   const double added_seconds = static_cast<double>(counts->increments) * increment_seconds +
                                static_cast<double>(counts->calls) * call_seconds;
   const double noise_seconds = 3 * first.seconds / std::sqrt(static_cast<double>(first.samples));
   const double drift = most_drift(*counts);
-  const bool is_shorter = second_seconds < (first.seconds - noise_seconds) / drift;
+  const bool is_shorter = second_seconds + traced_seconds < (first.seconds - noise_seconds) / drift;
   const bool is_longer = second_seconds > (first.seconds + noise_seconds) * drift + added_seconds;
   if (!is_shorter && !is_longer) return std::nullopt;
   return fmt::format(

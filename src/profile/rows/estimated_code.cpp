@@ -53,6 +53,13 @@ std::map<RowId, RowWork> EstimatedCode::work_by_row(std::span<const Charge> char
   for (const auto& [row, totals] : rows_) {
     if (const auto whole = estimate(totals)) estimates[row] = *whole;
   }
+  for (const auto& [row, traced] : traced_work()) {
+    // No rate can be had for a row that hardly ran but in a burst.
+    RowWork& whole = estimates.try_emplace(row, Work{}, 1.0).first->second;
+    const auto untraced = static_cast<double>(whole.work.instructions);
+    whole.work.add(traced);
+    if (untraced > 0) whole.traced_share = 1 - untraced / static_cast<double>(whole.work.instructions);
+  }
   return estimates;
 }
 
@@ -172,11 +179,20 @@ EstimatedCode::Shares EstimatedCode::shares_of(const Function& function, RowId o
   return shares;
 }
 
-void EstimatedCode::add_work(const Function& function, const FunctionTotals& totals) {
+std::map<RowId, Work> EstimatedCode::traced_work() {
+  std::map<RowId, Work> rows;
+  for (const auto& [function, totals] : windows_.traced_totals) {
+    for (const auto& [key, work] : parts_of(*function, totals)) {
+      for (const auto& [row, share] : shares_of(*function, key.second)) rows[row].add(work.scaled(share));
+    }
+  }
+  std::erase_if(rows, [](const auto& row) { return row.second.instructions == 0; });
+  return rows;
+}
+
+EstimatedCode::Parts EstimatedCode::parts_of(const Function& function, const FunctionTotals& totals) {
   const std::vector<RowId>& owners = code_.rows.rows_of(function).owners;
-  std::map<std::pair<int, RowId>, Work> parts;  // by loop and owner
-  std::map<int, double> instructions_by_loop;
-  double all_instructions = 0;
+  Parts parts;
   for (int i = 0; i < std::ssize(function.instructions); ++i) {
     const uint64_t runs = totals.block_runs[function.instructions[i].block];
     if (runs == 0) continue;
@@ -184,8 +200,17 @@ void EstimatedCode::add_work(const Function& function, const FunctionTotals& tot
     work.add(isa::fixed_work_of(function, i), runs);
     if (const auto varying = totals.varying_work.find(i); varying != totals.varying_work.end())
       work.add(varying->second);
-    instructions_by_loop[function.loop_of(i)] += static_cast<double>(runs);
-    all_instructions += static_cast<double>(runs);
+  }
+  return parts;
+}
+
+void EstimatedCode::add_work(const Function& function, const FunctionTotals& totals) {
+  const Parts parts = parts_of(function, totals);
+  std::map<int, double> instructions_by_loop;
+  double all_instructions = 0;
+  for (const auto& [key, work] : parts) {
+    instructions_by_loop[key.first] += static_cast<double>(work.instructions);
+    all_instructions += static_cast<double>(work.instructions);
   }
 
   for (const auto& [key, work] : parts) {

@@ -18,6 +18,7 @@ class EstimatedCode : public RowCounts {
 
  private:
   using Shares = std::map<RowId, double>;
+  using Parts = std::map<std::pair<int, RowId>, Work>;  // of a function, by loop and owner
 
   // The counted time of a function that lies in no row of its own, by the call from which a row led to it.
   struct CallSite {
@@ -50,6 +51,8 @@ class EstimatedCode : public RowCounts {
   double calls_of(const Function* function) const;
   Shares shares_of_callers(const Function& function);
   Shares shares_of(const Function& function, RowId owner);
+  Parts parts_of(const Function& function, const FunctionTotals& totals);
+  std::map<RowId, Work> traced_work();
   void add_work(const Function& function, const FunctionTotals& totals);
   void add_cycle(size_t index, std::span<const Charge> charges);
   void add_callees_progress(size_t index);

@@ -15,6 +15,7 @@ struct RowWork {
   Work work;
   std::optional<double> error;  // of an estimate
   double added_seconds = 0;     // the part of its sampled time that the counters added
+  double traced_share = 0;      // of its work: that in bursts, for which there are no samples
 };
 
 // The work of a run's code: counted in a second run, or estimated from windows.

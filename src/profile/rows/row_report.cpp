@@ -5,6 +5,7 @@
 #include "profile/rows/footprint.hpp"
 #include "profile/rows/row_evidence.hpp"
 #include "profile/rows/row_names.hpp"
+#include "profile/rows/row_traffic.hpp"
 #include "profile/rows/wall_time.hpp"
 
 namespace rafter::profile {
@@ -33,8 +34,10 @@ OtherKind other_kind_of(Charge::Kind kind) {
 
 class RowReport {
  public:
-  RowReport(TimedCode& code, RowCounts* counted, Profile& profile)
-      : code_(code), counted_(counted), profile_(profile), calls_(code) {}
+  RowReport(TimedCode& code, RowCounts* counted, const TrafficLog& traffic, Profile& profile)
+      : code_(code), counted_(counted), profile_(profile), calls_(code), traffic_(code.rows, traffic) {}
+
+  double imputed_seconds() const { return imputed_seconds_; }
 
   void write(double unsampled_seconds) {
     other_seconds_[OtherKind::uncounted] = unsampled_seconds;
@@ -45,7 +48,10 @@ class RowReport {
     const RowEvidence evidence(code_, charges_);
     for (const RowId row : listed) {
       const Tally& tally = tallies_.at(row);
-      evidence.add_to(profile_.loops.emplace_back(describe(row)), row, tally.stacks, tally.timeline);
+      Loop& loop = profile_.loops.emplace_back(describe(row));
+      evidence.add_to(loop, row, tally.stacks, tally.timeline);
+      constexpr double least_share_for_streams = 0.02;
+      traffic_.describe(row, loop.thread_seconds >= least_share_for_streams * code_.log.seconds(), loop);
     }
     std::ranges::sort(profile_.loops, std::greater{}, &Loop::seconds);
 
@@ -70,6 +76,9 @@ class RowReport {
       if (found != work_.end()) {
         tally.seconds -= found->second.added_seconds;
         other_seconds_[OtherKind::counting] += found->second.added_seconds;
+        const double untraced_seconds =
+            std::exchange(tally.seconds, tally.seconds / (1 - found->second.traced_share));
+        imputed_seconds_ += tally.seconds - untraced_seconds;
       } else if (counted_->is_estimate() && !tally.why_not_counted) {
         tally.why_not_counted = not_counted_because + counted_->why_no_work();
       }
@@ -215,6 +224,8 @@ class RowReport {
   RowCounts* counted_;
   Profile& profile_;
   CallFinder calls_;
+  RowTraffic traffic_;
+  double imputed_seconds_ = 0;
   std::map<RowId, RowWork> work_;
   std::vector<Charge> charges_;  // for each stack
   std::map<RowId, Tally> tallies_;
@@ -224,8 +235,11 @@ class RowReport {
 
 }  // namespace
 
-void report_rows(TimedCode& code, RowCounts* counted, double unsampled_seconds, Profile& profile) {
-  RowReport(code, counted, profile).write(unsampled_seconds);
+double report_rows(TimedCode& code, RowCounts* counted, const TrafficLog& traffic, double unsampled_seconds,
+                   Profile& profile) {
+  RowReport report(code, counted, traffic, profile);
+  report.write(unsampled_seconds);
+  return report.imputed_seconds();
 }
 
 }  // namespace rafter::profile

@@ -120,4 +120,8 @@ bool can_count(const Function& function) {
          function.name != loader_hook_symbol;
 }
 
+bool can_trace(const Function& function) {
+  return !language_interpreted_by(*function.module) && !function.module->image().section_named(".gopclntab");
+}
+
 }  // namespace rafter::profile

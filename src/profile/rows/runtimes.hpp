@@ -30,5 +30,7 @@ bool is_spinning(const Frame& frame, const Function* callee);
 
 // False for the runtimes whose time has a row of its own, and for code that cannot be copied.
 bool can_count(const Function& function);
+// Of those that can be counted. An interpreter gets no advice, and Go's stacks leave too little room.
+bool can_trace(const Function& function);
 
 }  // namespace rafter::profile

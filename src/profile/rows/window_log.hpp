@@ -28,6 +28,7 @@ enum class Watch : uint8_t {
   // A callee without loops and the loop that it is charged to are not always found at the same time.
   callee_missed,  // as `counted`, but the callee itself ran natively
   callee_alone,   // as `blind`, but the callee itself was counted
+  traced,         // in a burst, which slows it too much for its time to mean anything
 };
 
 inline bool is_counted(Watch watch) { return watch == Watch::counted || watch == Watch::callee_missed; }
@@ -74,8 +75,9 @@ class WindowLog {
   const std::vector<Cycle>& cycles() const { return cycles_; }
 
   std::map<const Function*, FunctionTotals> totals;
-  std::map<const Function*, std::string> failures;      // why a function was not counted, or no longer
-  std::map<std::string, std::string> process_failures;  // by the program's name
+  std::map<const Function*, FunctionTotals> traced_totals;  // over all bursts
+  std::map<const Function*, std::string> failures;          // why a function was not counted, or no longer
+  std::map<std::string, std::string> process_failures;      // by the program's name
 
  private:
   std::vector<Cycle> cycles_;

@@ -1,5 +1,6 @@
 #include "profile/windows/detour_set.hpp"
 
+#include "base/timing.hpp"
 #include "profile/counting/counting.hpp"
 #include "profile/rows/runtimes.hpp"
 
@@ -14,19 +15,38 @@ void DetourSet::add(const Function& function) {
   if (instructions_ + function.instructions.size() > most_copied_instructions)
     return refuse(too_much_code_reason);
 
-  CounterLayout layout = layout_;
-  x86::FunctionCopy plan = x86::copy_function(function, {}, layout);
-  if (layout.slots() > most_slots) return refuse(too_much_code_reason);
-  auto detour = x86::detour_to_copy(plan);
-  if (const auto* reason = std::get_if<std::string>(&detour)) return refuse(*reason);
-  layout_ = layout;
+  auto copy = make_copy(function, nullptr);
+  if (const auto* reason = std::get_if<std::string>(&copy)) return refuse(*reason);
   instructions_ += function.instructions.size();
   indices_[&function] = static_cast<int>(copies_.size());
-  copies_.push_back({std::move(plan), std::get<x86::Detour>(std::move(detour))});
+  copies_.push_back(std::get<Copy>(std::move(copy)));
+}
+
+std::variant<DetourSet::Copy, std::string> DetourSet::make_copy(const Function& function, TraceSites* sites) {
+  CounterLayout layout = layout_;
+  x86::FunctionCopy plan = x86::copy_function(function, {}, layout, sites);
+  if (layout.slots() > most_slots) return too_much_code_reason;
+  auto detour = x86::detour_to_copy(plan);
+  if (const auto* reason = std::get_if<std::string>(&detour)) return *reason;
+  layout_ = layout;
+  return Copy{std::move(plan), std::get<x86::Detour>(std::move(detour))};
+}
+
+bool DetourSet::add_traced_copies(TraceSites& sites, double deadline_seconds) {
+  for (; offered_for_tracing_ < copies_.size(); ++offered_for_tracing_) {
+    if (now_seconds() > deadline_seconds) return false;
+    const Function& function = copies_[offered_for_tracing_].plan.function;
+    if (!can_trace(function) ||
+        traced_instructions_ + function.instructions.size() > most_traced_instructions)
+      continue;
+    traced_instructions_ += function.instructions.size();
+    auto copy = make_copy(function, &sites);
+    if (auto* made = std::get_if<Copy>(&copy)) traced_copies_.push_back(std::move(*made));
+  }
+  return true;
 }
 
 void DetourSet::retire(const Function& function, const std::string& reason) {
-  copies_[indices_.at(&function)].is_retired = true;
   refusals_.try_emplace(&function, reason);
 }
 

@@ -28,7 +28,7 @@ void Ledger::add(const Sample& sample, uint32_t stack, std::span<const Frame> fr
 }
 
 std::vector<const x86::Detour*> Ledger::end_counted_window() {
-  const WindowRuns runs = take_runs(detours_, unread_);
+  const WindowRuns runs = take_counts();
   note_sightings(runs);
   settle();
   add_to_totals(runs);
@@ -60,6 +60,17 @@ std::vector<const x86::Detour*> Ledger::end_counted_window() {
   }
   unread_.slots.resize(detours_.slots());
   return detours;
+}
+
+WindowRuns Ledger::take_counts() {
+  for (const auto& [function, runs] : read_traced_runs(detours_, unread_))
+    log_.traced_totals[function].add(runs.totals);
+  return take_runs(detours_, unread_);
+}
+
+void Ledger::interrupt_native_window() {
+  for (auto& [place, reader] : readers_) reader.lose_track();
+  unread_.slots.resize(detours_.slots());
 }
 
 void Ledger::note_sightings(const WindowRuns& runs) {
@@ -104,7 +115,7 @@ void Ledger::end_native_window() {
   for (const auto& [place, counter] : probes_) {
     if (counter) current_.native_runs[place] = static_cast<double>(unread_.slots[counter->slot]);
   }
-  const WindowRuns runs = take_runs(detours_, unread_);
+  const WindowRuns runs = take_counts();
   add_to_totals(runs);
   for (const auto& [place, counter] : std::exchange(probes_, {})) {
     if (!counter) current_.native_runs[place] = runs_of({place.first, place.second}, runs);

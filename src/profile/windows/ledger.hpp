@@ -21,6 +21,8 @@ class Ledger {
   // probes, and the copies that disturb too little to be taken out.
   std::vector<const x86::Detour*> end_counted_window();
   void end_native_window();
+  // For a burst of tracing, after which the native window is ended.
+  void interrupt_native_window();
   // After the last window has been ended.
   void close();
 
@@ -48,6 +50,7 @@ class Ledger {
     std::map<Place, double> native_runs;
   };
 
+  WindowRuns take_counts();
   void note_sightings(const WindowRuns& runs);
   void settle();
   static void settle(const MarkedUnit& marked, Measure measure, double native_runs, UnitProgress& progress);

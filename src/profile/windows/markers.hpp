@@ -66,6 +66,7 @@ class InductionReader {
   explicit InductionReader(const Marker& marker) : marker_(marker) {}
 
   void add(const Sample& sample, std::span<const Frame> frames);
+  void lose_track() { threads_.clear(); }
   // Nothing if the loop ran and too few samples showed the variable.
   std::optional<double> block_runs() const;
   bool has_had_its_chance() const { return samples_ >= 8; }

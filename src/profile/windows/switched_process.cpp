@@ -80,7 +80,7 @@ void SwitchedProcess::put_in_copies() {
   counted_.clear();
   copies_offered_ = detours_.copies().size();
   for (const DetourSet::Copy& copy : detours_.copies()) {
-    if (!copy.is_retired) put_in(copy.detour, held);
+    if (!detours_.refusals().contains(copy.detour.function)) put_in(copy.detour, held);
   }
 }
 
@@ -95,6 +95,24 @@ void SwitchedProcess::put_in_for_native_window(std::span<const x86::Detour* cons
   }
 }
 
+void SwitchedProcess::put_in_traced_copies() {
+  if (state_ != State::native || has_failed_ || !is_prepared_ || !has_samples_) return;
+  HeldThreads held(tracer_, threads_, Tracer::Sleepers::leave);
+  if (!held.allow_changes() || !held.caller() || !prepare(held) || !foothold_.start_tracing()) return;
+  state_ = State::tracing;
+  for (const DetourSet::Copy& copy : detours_.traced_copies()) {
+    // A row needs a counted window, and so must not pass wholly within a burst.
+    const Function* function = copy.detour.function;
+    if (ledger_.log().totals.contains(function) && !detours_.refusals().contains(function))
+      put_in(copy.detour, held);
+  }
+  for (HeldThreads::Resumption& resumption : held.resumptions()) {
+    const PlacedDetour* placed = placed_.holding(resumption.pc);
+    if (const auto twin = placed ? placed->detour->twins.of(resumption.pc - placed->address) : std::nullopt)
+      held.move(resumption, placed->address + *twin);
+  }
+}
+
 bool SwitchedProcess::put_in(const x86::Detour& detour, HeldThreads& held) {
   bool is_in = false;
   const auto [first, last] = biases_.equal_range(detour.function->module);
@@ -102,7 +120,7 @@ bool SwitchedProcess::put_in(const x86::Detour& detour, HeldThreads& held) {
     const auto address = placed_.place(detour, bias, held.memory(), foothold_, held.caller());
     if (const auto* reason = std::get_if<std::string>(&address)) {
       if (foothold_.is_refused()) fail(threads_.begin()->first, *reason);
-      ledger_.log().failures[detour.function] = *reason;
+      if (!detour.can_trace()) ledger_.log().failures[detour.function] = *reason;
     } else {
       is_in |= put_in(placed_.at(std::get<uint64_t>(address)), held);
     }
@@ -156,7 +174,7 @@ void SwitchedProcess::take_out_detours() {
   while (!patched_.empty()) take_out(placed_.at(*patched_.begin()), held);
   move_to_original(held, false);
   foothold_.drain_counters();
-  if (std::exchange(state_, State::native) == State::probing) counted_.clear();
+  if (std::exchange(state_, State::native) != State::counting) counted_.clear();
 }
 
 void SwitchedProcess::take_out(const PlacedDetour& placed, HeldThreads& held) {
@@ -198,6 +216,7 @@ bool SwitchedProcess::move_to_original(HeldThreads& held, bool is_last_time) {
 bool SwitchedProcess::release(bool by_force) {
   if (!is_prepared_) return true;
   has_failed_ = true;
+  foothold_.stop_tracing();
   HeldThreads held(tracer_, threads_, Tracer::Sleepers::wake);
   if (!held.allow_changes()) return false;
   while (!patched_.empty()) take_out(placed_.at(*patched_.begin()), held);
@@ -291,6 +310,9 @@ Watch SwitchedProcess::note_sample(uint64_t pc, std::span<const Frame> frames) {
            (frame.is_in_loop() && (is_copied(frame) || !detours_.refusals().contains(frame.function)));
   });
   const Frame& loop = found == frames.end() ? frames.front() : *found;
+  if ((placed && placed->detour->can_trace()) ||
+      (state_ == State::tracing && (is_copied(loop) || is_copied(frames.front()))))
+    return Watch::traced;
   if (is_copied(loop)) return is_copied(frames.front()) ? Watch::counted : Watch::callee_missed;
   if (is_copied(frames.front())) return Watch::callee_alone;
   return state_ == State::probing && counted_.contains(loop.function) ? Watch::marked : Watch::blind;

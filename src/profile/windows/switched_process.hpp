@@ -35,6 +35,8 @@ class SwitchedProcess {
   // A process without samples since its last window is left alone.
   void put_in_copies();
   void put_in_for_native_window(std::span<const x86::Detour* const> detours);
+  void put_in_traced_copies();
+  Foothold& foothold() { return foothold_; }
   // Leaves it as it was found. False if a thread is where that cannot be done yet; `by_force` then leaves
   // Rafter's memory in it.
   bool release(bool by_force);
@@ -51,7 +53,7 @@ class SwitchedProcess {
   }
 
  private:
-  enum class State { native, counting, probing };
+  enum class State { native, counting, probing, tracing };
 
   bool prepare(const HeldThreads& held);
   std::optional<std::string> why_unsafe(pid_t thread) const;

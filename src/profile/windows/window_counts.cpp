@@ -60,22 +60,31 @@ FunctionRuns read_runs(const x86::FunctionCopy& plan, const CounterPlan::Counts&
   return runs;
 }
 
+WindowRuns runs_of(const std::deque<DetourSet::Copy>& copies, UnreadCounts& counts) {
+  WindowRuns window;
+  for (const auto& [plan, detour] : copies) {
+    const auto solved = plan.counters.solve(counts.slots, 0, counts.moves[&detour]);
+    if (!solved) continue;
+    FunctionRuns runs = read_runs(plan, *solved, counts.slots);
+    if (!runs.progress_by_loop.empty()) window.emplace(&plan.function, std::move(runs));
+  }
+  return window;
+}
+
 }  // namespace
 
 void UnreadCounts::note_move(const x86::Detour& detour, const x86::FunctionCopy::Origin& origin, int count) {
-  if (origin.node != no_index) moves[detour.function].push_back({origin.node, origin.is_past_counter, count});
+  if (origin.node != no_index) moves[&detour].push_back({origin.node, origin.is_past_counter, count});
+}
+
+WindowRuns read_traced_runs(const DetourSet& detours, UnreadCounts& counts) {
+  counts.slots.resize(detours.slots());
+  return runs_of(detours.traced_copies(), counts);
 }
 
 WindowRuns take_runs(const DetourSet& detours, UnreadCounts& counts) {
   counts.slots.resize(detours.slots());
-  WindowRuns window;
-  for (const DetourSet::Copy& copy : detours.copies()) {
-    const Function* function = &copy.plan.function;
-    const auto solved = copy.plan.counters.solve(counts.slots, 0, counts.moves[function]);
-    if (!solved) continue;
-    FunctionRuns runs = read_runs(copy.plan, *solved, counts.slots);
-    if (!runs.progress_by_loop.empty()) window.emplace(function, std::move(runs));
-  }
+  WindowRuns window = runs_of(detours.copies(), counts);
   std::ranges::fill(counts.slots, 0);
   counts.moves.clear();
   return window;

@@ -12,7 +12,7 @@ namespace rafter::profile {
 struct UnreadCounts {
   std::vector<uint64_t> slots;
   // Threads that Rafter moved out of a copy in mid-path count 1, and those that it moved in -1.
-  std::map<const Function*, std::vector<CounterPlan::Departures>> moves;
+  std::map<const x86::Detour*, std::vector<CounterPlan::Departures>> moves;
 
   // Those whose probe or copy was missing for a part of the native window.
   std::set<const Function*> unmarked;
@@ -30,6 +30,9 @@ struct FunctionRuns {
 };
 
 using WindowRuns = std::map<const Function*, FunctionRuns>;
+
+// What the copies that trace have counted. It comes before `take_runs`.
+WindowRuns read_traced_runs(const DetourSet& detours, UnreadCounts& counts);
 
 // Reads and clears the counters. Those of probes must have been read. It makes room for those of new copies.
 // Functions that did not run are left out.

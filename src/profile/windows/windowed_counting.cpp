@@ -4,6 +4,7 @@
 
 #include "base/timing.hpp"
 #include "profile/rows/runtimes.hpp"
+#include "profile/traffic/bursts.hpp"
 #include "profile/windows/hot_code.hpp"
 #include "profile/windows/schedule.hpp"
 #include "profile/windows/switched_process.hpp"
@@ -14,7 +15,10 @@ namespace {
 class Alternation : public WindowedCounting {
  public:
   explicit Alternation(CountingTools tools)
-      : tools_(tools), hot_code_(tools.functions, detours_), schedule_(tools.sampler.period_seconds()) {
+      : tools_(tools),
+        hot_code_(tools.functions, detours_),
+        schedule_(tools.sampler.period_seconds()),
+        bursts_(tools.traffic, tools.pace, [this] { return traced_threads(); }) {
     std::map<pid_t, std::shared_ptr<SwitchedProcess>> running;
     for (const auto& [thread, state] : tools.tracer.threads()) {
       if (!running.contains(state.process)) running[state.process] = make_process(state.process);
@@ -37,6 +41,7 @@ class Alternation : public WindowedCounting {
   }
 
   void on_exit(pid_t thread) override {
+    bursts_.read();
     if (auto process = processes_.extract(thread)) process.mapped()->remove_thread(thread);
   }
 
@@ -52,12 +57,20 @@ class Alternation : public WindowedCounting {
     Sample sample = taken;
     if (process) sample.registers.pc = process->original_of(taken.registers.pc);
     if (sample.is_deep) return recording->log.add(sample, space);
-    const size_t known_stacks = recording->log.stacks().size();
-    const uint32_t index = recording->log.add(sample, unwind(sample, space));
-    const Stack& stack = *recording->log.stacks()[index].stack;
-
-    const std::vector<Frame> frames = tools_.functions.frames_at(stack.frames, FunctionIndex::Which::decoded);
+    Stack unwound = unwind(sample, space);
+    const std::vector<Frame> frames =
+        tools_.functions.frames_at(unwound.frames, FunctionIndex::Which::decoded);
     const Watch watch = process ? process->note_sample(taken.registers.pc, frames) : Watch::blind;
+    note_for_bursts(frames, watch);
+    if (watch == Watch::traced || (bursts_.is_running() && is_waiting(frames))) {
+      recording->traced_seconds += sample.seconds;
+      return;
+    }
+    if (bursts_.is_running()) recording->native_seconds_in_bursts += sample.seconds;
+
+    const size_t known_stacks = recording->log.stacks().size();
+    const uint32_t index = recording->log.add(sample, std::move(unwound));
+    const Stack& stack = *recording->log.stacks()[index].stack;
     ledger_of(*recording).add(sample, index, frames, watch);
     const Frame& sampled = frames.front();
     if (!process || !sampled.place.module || is_in_mpi(frames) || is_waiting_in_openmp(frames)) return;
@@ -71,12 +84,20 @@ class Alternation : public WindowedCounting {
   double tick() override {
     constexpr double slice_seconds = 0.004, idle_seconds = 0.01;
     tools_.sampler.flush();
+    if (bursts_.is_running()) {
+      if (const auto seconds = bursts_.advance()) return *seconds;
+      end_burst();
+      switch_all(true);
+    }
     hot_code_.work_until(now_seconds() + slice_seconds);
     const double now = now_seconds();
     const auto is_behind = [](const auto& process) { return process.second->is_behind(); };
     if (detours_.copies().empty()) return idle_seconds;
     if (schedule_.is_urgent(now) && std::ranges::any_of(processes_, is_behind)) {
       switch_all(true);
+    } else if (is_time_for_burst(now)) {
+      if (detours_.add_traced_copies(tools_.traffic.sites, now + slice_seconds)) begin_burst();
+      return 0;
     } else if (schedule_.is_due(now)) {
       switch_all(!schedule_.is_counting());
     }
@@ -84,6 +105,7 @@ class Alternation : public WindowedCounting {
   }
 
   void finish() override {
+    if (bursts_.is_running()) end_burst();
     constexpr int most_tries = 200;
     for (int tries = 1; tries <= most_tries; ++tries) {
       bool is_done = true;
@@ -106,15 +128,54 @@ class Alternation : public WindowedCounting {
   }
 
  private:
-  // False if a thread died or made an exec meanwhile; the tracer's events then tell of it.
-  template <class Action>
-  static bool unless_gone(Action action) {
-    try {
-      action();
-      return true;
-    } catch (const ThreadGone&) {
-      return false;
-    }
+  static bool is_waiting(std::span<const Frame> frames) {
+    const auto loop = std::ranges::find_if(frames, &Frame::is_in_loop);
+    return is_in_mpi(frames) || is_waiting_in_openmp(frames) ||
+           (loop != frames.end() && is_spinning(*loop, frames.front().function));
+  }
+
+  void note_for_bursts(std::span<const Frame> frames, Watch watch) {
+    const auto loop = std::ranges::find_if(frames, &Frame::is_in_loop);
+    const Frame& frame = loop != frames.end() ? *loop : frames.front();
+    if (watch != Watch::blind && frame.instruction != no_index && can_trace(*frame.function) &&
+        !is_waiting(frames))
+      bursts_.note_sample({frame.function, frame.function->loop_of(frame.instruction)});
+  }
+
+  // A burst comes at the end of a native window, which it may cut short.
+  bool is_time_for_burst(double now) const {
+    return !schedule_.is_counting() && (schedule_.is_due(now) ? bursts_.is_due() : bursts_.is_urgent());
+  }
+
+  void begin_burst() {
+    const auto processes = processes_of(nullptr);
+    take_out_detours(processes);
+    for (auto& [recording, ledger] : ledgers_) ledger.interrupt_native_window();
+    for (const auto& process : processes) unless_gone([&] { process->put_in_traced_copies(); });
+    bursts_.begin();
+    tools_.tracer.handle_events();
+  }
+
+  void end_burst() {
+    bursts_.read();
+    tools_.sampler.flush();
+    for (const auto& process : processes_of(nullptr)) process->foothold().stop_tracing();
+    bursts_.end();
+    // So that the threads get back to where they can be moved.
+    std::this_thread::sleep_for(std::chrono::microseconds(300));
+  }
+
+  std::vector<TracedThread> traced_threads() const {
+    std::vector<TracedThread> threads;
+    for (const auto& process : processes_of(nullptr)) process->foothold().list_traced_threads(threads);
+    return threads;
+  }
+
+  void take_out_detours(const std::set<std::shared_ptr<SwitchedProcess>>& processes) {
+    // Samples are judged by the state in which they were taken.
+    for (const auto& process : processes) unless_gone([&] { process->hold(); });
+    tools_.sampler.flush();
+    for (const auto& process : processes) unless_gone([&] { process->take_out_detours(); });
   }
 
   void switch_all(bool to_counting) {
@@ -136,10 +197,7 @@ class Alternation : public WindowedCounting {
 
   void switch_processes(Ledger& ledger, bool to_counting) {
     const auto processes = processes_of(&ledger);
-    // Samples are judged by the state in which they were taken.
-    for (const auto& process : processes) unless_gone([&] { process->hold(); });
-    tools_.sampler.flush();
-    for (const auto& process : processes) unless_gone([&] { process->take_out_detours(); });
+    take_out_detours(processes);
     std::vector<const x86::Detour*> detours;
     if (schedule_.is_counting()) detours = ledger.end_counted_window();
     if (to_counting) ledger.end_native_window();
@@ -179,6 +237,7 @@ class Alternation : public WindowedCounting {
   DetourSet detours_;
   HotCode hot_code_;
   WindowSchedule schedule_;
+  Bursts bursts_;
   std::map<const Recording*, Ledger> ledgers_;
   std::map<pid_t, std::shared_ptr<SwitchedProcess>> processes_;  // by thread
 };

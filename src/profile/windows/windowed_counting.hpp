@@ -4,6 +4,7 @@
 
 #include "profile/recording.hpp"
 #include "profile/rows/function_index.hpp"
+#include "profile/traffic/burst_schedule.hpp"
 
 namespace rafter::profile {
 
@@ -22,6 +23,8 @@ struct CountingTools {
   Sampler& sampler;
   ModuleSet& modules;
   FunctionIndex& functions;
+  TrafficLog& traffic;
+  BurstPace pace;
 };
 
 // Exists only in a build that counts. It must observe the tracer after the recordings do.

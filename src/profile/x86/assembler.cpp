@@ -19,6 +19,10 @@ ZydisEncoderOperand reg(ZydisRegister name) {
   return {.type = ZYDIS_OPERAND_TYPE_REGISTER, .reg = {.value = name}};
 }
 
+ZydisRegister low_half(ZydisRegister name) {
+  return static_cast<ZydisRegister>(ZYDIS_REGISTER_EAX + (name - ZYDIS_REGISTER_RAX));
+}
+
 ZydisEncoderOperand immediate(int64_t value) {
   return {.type = ZYDIS_OPERAND_TYPE_IMMEDIATE, .imm = {.s = value}};
 }
@@ -69,6 +73,25 @@ void Assembler::copy(const Decoded& decoded) {
 void Assembler::jump(Label label) {
   append(std::array{near_jump_opcode});
   append_displacement_to(label);
+}
+
+void Assembler::branch(Condition condition, Label label) {
+  if (condition == Condition::rcx_is_zero) {
+    constexpr uint8_t jrcxz_opcode = 0xe3;
+    append(std::array<uint8_t, 4>{jrcxz_opcode, short_jump_bytes, short_jump_opcode, near_jump_bytes});
+    return jump(label);
+  }
+  append(std::array<uint8_t, 2>{escape_opcode, static_cast<uint8_t>(0x80 | static_cast<uint8_t>(condition))});
+  append_displacement_to(label);
+}
+
+void Assembler::call(Label label) {
+  append(std::array{call_opcode});
+  append_displacement_to(label);
+}
+
+void Assembler::move_stack_pointer(int64_t bytes) {
+  emit(ZYDIS_MNEMONIC_LEA, {reg(ZYDIS_REGISTER_RSP), qword_at(ZYDIS_REGISTER_RSP, bytes)});
 }
 
 void Assembler::jump_to_module(uint64_t target) {

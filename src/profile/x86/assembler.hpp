@@ -8,6 +8,8 @@
 namespace rafter::profile::x86 {
 
 ZydisEncoderOperand reg(ZydisRegister name);
+// EAX for RAX.
+ZydisRegister low_half(ZydisRegister name);
 ZydisEncoderOperand immediate(int64_t value);
 ZydisEncoderOperand qword_at(ZydisRegister base, int64_t displacement);
 
@@ -24,6 +26,11 @@ struct MachineCode {
   std::vector<ModuleReference> references;
 };
 
+// The first three are the processor's own codes.
+enum class Condition : uint8_t { equal = 4, not_equal = 5, not_less = 13, rcx_is_zero };
+
+inline constexpr int64_t red_zone_bytes = 128;
+
 class Assembler {
  public:
   using Label = int;
@@ -39,6 +46,10 @@ class Assembler {
   void copy(const Decoded& decoded);
 
   void jump(Label label);
+  void branch(Condition condition, Label label);
+  void call(Label label);
+  // Leaves the flags alone.
+  void move_stack_pointer(int64_t bytes);
   void jump_to_module(uint64_t target);
   void load_module_address(ZydisRegister into, uint64_t target);
   // Jumps to the label when the branch would be taken, or when it would not.

@@ -3,11 +3,6 @@
 #include <ranges>
 
 namespace rafter::profile::x86 {
-namespace {
-
-constexpr int64_t red_zone_bytes = 128;
-
-}  // namespace
 
 ZydisRegister cheapest_register(Live live, const std::vector<ZydisRegister>& taken) {
   constexpr std::array candidates{ZYDIS_REGISTER_RDX, ZYDIS_REGISTER_RCX, ZYDIS_REGISTER_RAX,
@@ -32,20 +27,16 @@ BorrowedRegisters::BorrowedRegisters(Assembler& assembler, const std::vector<Zyd
       assembler_.emit(ZYDIS_MNEMONIC_MOV, {reg(spare), reg(name)});
     }
   }
-  move_stack_pointer(-red_zone_bytes);
+  skip_red_zone_ &= !pushed_.empty();
+  if (skip_red_zone_) assembler_.move_stack_pointer(-red_zone_bytes);
   for (const ZydisRegister name : pushed_) assembler_.emit(ZYDIS_MNEMONIC_PUSH, {reg(name)});
 }
 
 void BorrowedRegisters::give_back() {
   for (const ZydisRegister name : pushed_ | std::views::reverse)
     assembler_.emit(ZYDIS_MNEMONIC_POP, {reg(name)});
-  move_stack_pointer(red_zone_bytes);
+  if (skip_red_zone_) assembler_.move_stack_pointer(red_zone_bytes);
   for (const auto& [name, spare] : moved_) assembler_.emit(ZYDIS_MNEMONIC_MOV, {reg(name), reg(spare)});
-}
-
-void BorrowedRegisters::move_stack_pointer(int64_t bytes) {
-  if (skip_red_zone_ && !pushed_.empty())
-    assembler_.emit(ZYDIS_MNEMONIC_LEA, {reg(ZYDIS_REGISTER_RSP), qword_at(ZYDIS_REGISTER_RSP, bytes)});
 }
 
 }  // namespace rafter::profile::x86

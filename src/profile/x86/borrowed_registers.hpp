@@ -14,11 +14,12 @@ class BorrowedRegisters {
   BorrowedRegisters(Assembler& assembler, const std::vector<ZydisRegister>& wanted, Live live,
                     bool skip_red_zone);
 
+  // By which the stack pointer is lower meanwhile.
+  int64_t stack_bytes() const { return 8 * std::ssize(pushed_) + (skip_red_zone_ ? red_zone_bytes : 0); }
+  // Once on each way onward.
   void give_back();
 
  private:
-  void move_stack_pointer(int64_t bytes);
-
   Assembler& assembler_;
   bool skip_red_zone_;
   std::vector<std::pair<ZydisRegister, ZydisRegister>> moved_;  // each, and where it waits

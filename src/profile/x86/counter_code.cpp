@@ -57,14 +57,18 @@ void CounterCode::subtract_remainder(Counter counter) {
   });
 }
 
-void CounterCode::count_lanes_in_rcx(const Multiplier& mask) {
+void move_mask(Assembler& assembler, const Multiplier& mask, ZydisRegister into) {
   // The wider moves from a mask register need AVX512BW, as does every instruction with that many lanes.
   ZydisMnemonic move = mask.lanes <= 16 ? ZYDIS_MNEMONIC_KMOVW : ZYDIS_MNEMONIC_KMOVD;
   if (mask.lanes == 64) move = ZYDIS_MNEMONIC_KMOVQ;
   if (mask.lane_bits == 8) move = ZYDIS_MNEMONIC_PMOVMSKB;
   if (mask.lane_bits == 32) move = ZYDIS_MNEMONIC_VMOVMSKPS;
   if (mask.lane_bits == 64) move = ZYDIS_MNEMONIC_VMOVMSKPD;
-  assembler_.emit(move, {reg(mask.lanes == 64 ? ZYDIS_REGISTER_RCX : ZYDIS_REGISTER_ECX), reg(mask.source)});
+  assembler.emit(move, {reg(mask.lanes == 64 ? into : low_half(into)), reg(mask.source)});
+}
+
+void CounterCode::count_lanes_in_rcx(const Multiplier& mask) {
+  move_mask(assembler_, mask, ZYDIS_REGISTER_RCX);
   if (mask.lanes < 16)
     assembler_.emit(ZYDIS_MNEMONIC_AND, {reg(ZYDIS_REGISTER_ECX), immediate((1 << mask.lanes) - 1)});
   assembler_.emit(ZYDIS_MNEMONIC_POPCNT, {reg(ZYDIS_REGISTER_RCX), reg(ZYDIS_REGISTER_RCX)});

@@ -7,6 +7,9 @@
 
 namespace rafter::profile::x86 {
 
+// Puts a bit for each lane in the register. Those beyond the lanes may be set too.
+void move_mask(Assembler& assembler, const Multiplier& mask, ZydisRegister into);
+
 // The instruction sequences that count. Each updates its counter in one instruction, so
 // a signal handler may run the same code in the middle of it.
 class CounterCode {

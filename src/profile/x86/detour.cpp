@@ -89,6 +89,7 @@ std::optional<Detour::Linked> Detour::link(uint64_t code_address) const {
 std::variant<Detour, std::string> detour_to_copy(FunctionCopy& copy) {
   const Function& function = copy.function;
   Detour detour{&function, false, std::move(copy.code), std::move(copy.origins), unlinked_patches(copy)};
+  detour.twins = std::move(copy.twins);
   for (const auto& [entry, redirect] : copy.patches.redirects) {
     if (redirect.jump_address)
       detour.jumps.push_back({entry, *redirect.jump_address, copy.entry_offsets.at(redirect.block)});

@@ -27,6 +27,9 @@ struct Detour {
   std::vector<Jump> jumps;
   // Where a thread goes on that is about to run an overwritten instruction; sorted by its address.
   std::vector<std::pair<uint64_t, uint32_t>> ways_in;
+  TracedTwins twins;
+
+  bool can_trace() const { return !twins.offsets.empty(); }
 
   const FunctionCopy::Origin& origin_of(uint32_t offset) const {
     return *std::prev(std::ranges::upper_bound(origins, offset, {}, &FunctionCopy::Origin::offset));

@@ -2,6 +2,7 @@
 
 #include "profile/x86/counter_code.hpp"
 #include "profile/x86/machine_state.hpp"
+#include "profile/x86/trace_code.hpp"
 
 namespace rafter::profile::x86 {
 namespace {
@@ -19,8 +20,35 @@ class CopyWriter {
         counting_(assembler_, state_.may_use_red_zone(),
                   contexts.empty() ? CounterLayout::context_slot : layout.add(false).slot) {}
 
-  void write() {
+  void write(TraceSites* sites) {
     copy_.resume_offsets.resize(function_.instructions.size());
+    if (sites) tracing_.emplace(assembler_, function_, state_, *sites);
+    write_half();
+    if (sites) write_traced_half();
+    assembler_.align(copy_alignment);
+    copy_.code = assembler_.finish();
+  }
+
+ private:
+  void write_traced_half() {
+    const auto untraced_entries = std::exchange(entry_labels_, {});
+    is_traced_half_ = true;
+    write_half();
+    for (const auto& [block, traced] : entry_labels_) {
+      const int first = function_.blocks[block].first;
+      add_origin({assembler_.offset(), first, false, no_index, true, function_.instructions[first].address});
+      copy_.entry_offsets[block] = assembler_.offset();
+      tracing_->branch_if_tracing(first, traced);
+      assembler_.jump(untraced_entries.at(block));
+    }
+    note_origin(0);
+    tracing_->write_wait();
+  }
+
+  void write_half() {
+    node_labels_.clear();
+    detours_.clear();
+    falls_into_next_ = false;
     for (size_t i = 0; i < graph_.nodes.size(); ++i) node_labels_.push_back(assembler_.new_label());
     for (int node = 0; node < std::ssize(graph_.nodes); ++node) write_node(node);
     for (const auto& [label, link] : detours_) {
@@ -28,14 +56,27 @@ class CopyWriter {
       const CopyGraph::Link& route = graph_.links[link];
       const int block = graph_.nodes[route.to == CopyGraph::outside ? route.from : route.to].block;
       note_origin(function_.blocks[block].first);
-      if (route.from == CopyGraph::outside) copy_.entry_offsets[block] = assembler_.offset();
+      if (route.from == CopyGraph::outside) note_entry(block);
       write_link(link, no_index);
     }
-    assembler_.align(copy_alignment);
-    copy_.code = assembler_.finish();
   }
 
- private:
+  void note_entry(int block) {
+    copy_.entry_offsets[block] = assembler_.offset();
+    assembler_.bind(entry_labels_[block] = assembler_.new_label());
+  }
+
+  // Both halves come by here in the same order.
+  void write_twin(int instruction) {
+    if (!is_traced_half_) {
+      copy_.twins.offsets.emplace_back(assembler_.offset(), 0);
+      return assembler_.bind(untraced_labels_.emplace_back(assembler_.new_label()));
+    }
+    copy_.twins.offsets[twins_written_].second = assembler_.offset();
+    tracing_->record(instruction, untraced_labels_[twins_written_++]);
+    note_origin(instruction, false, function_.instructions[instruction].address);
+  }
+
   void write_node(int index) {
     const CopyGraph::Node& node = graph_.nodes[index];
     const Block& block = function_.blocks[node.block];
@@ -50,7 +91,8 @@ class CopyWriter {
     std::map<Multiplier, Counter> known_masks;
     for (int i = block.first; i < block.end; ++i) {
       note_origin(i, false, function_.instructions[i].address);
-      if (node.replica == 0) copy_.resume_offsets[i] = assembler_.offset();
+      if (node.replica == 0 && !is_traced_half_) copy_.resume_offsets[i] = assembler_.offset();
+      if (tracing_) write_twin(i);
       const auto& counter = copy_.counters.counter_in(index);
       if (counter && i == counter_place) {
         counting_.increment(*counter, state_.live_before(i));
@@ -71,7 +113,7 @@ class CopyWriter {
     }
     constexpr uint32_t fetch_bytes = 16;
     if (!falls_into_next_) assembler_.align(fetch_bytes);
-    copy_.entry_offsets[node.block] = assembler_.offset();
+    note_entry(node.block);
     write_link(node.entry, index);
   }
 
@@ -88,11 +130,13 @@ class CopyWriter {
     if (work.multiplier) {
       const auto [known, is_new] = known_masks.try_emplace(*work.multiplier);
       if (is_new) {
-        known->second = layout_.add(function_.loop_of(index) == no_index);
+        const auto [shared, is_first] = varying_counters_.try_emplace({node_, index});
+        if (is_first) shared->second = layout_.add(function_.loop_of(index) == no_index);
+        known->second = shared->second;
         counting_.add_multiplier(known->second, *work.multiplier, state_.live_before(index));
       }
       counter = known->second;
-      copy_.varying_work.push_back({index, *counter, work.per_unit});
+      if (!is_traced_half_) copy_.varying_work.push_back({index, *counter, work.per_unit});
     }
     write_verbatim(index, decoded);
     if (counter && work.multiplier->source == ZYDIS_REGISTER_RCX) {
@@ -217,7 +261,13 @@ class CopyWriter {
   Assembler assembler_;
   CounterCode counting_;
   std::vector<Assembler::Label> node_labels_;
-  std::vector<std::pair<Assembler::Label, int>> detours_;  // links whose code goes after all the nodes
+  std::vector<std::pair<Assembler::Label, int>> detours_;    // links whose code goes after all the nodes
+  std::map<int, Assembler::Label> entry_labels_;             // by block
+  std::map<std::pair<int, int>, Counter> varying_counters_;  // by node and instruction
+  std::optional<TraceCode> tracing_;
+  bool is_traced_half_ = false;
+  std::vector<Assembler::Label> untraced_labels_;
+  size_t twins_written_ = 0;
   int node_ = 0;
   bool is_past_counter_ = false;
   bool falls_into_next_ = false;
@@ -226,9 +276,9 @@ class CopyWriter {
 }  // namespace
 
 FunctionCopy copy_function(const Function& function, const std::map<int, int>& contexts,
-                           CounterLayout& layout) {
+                           CounterLayout& layout, TraceSites* sites) {
   FunctionCopy copy(function, layout);
-  CopyWriter(copy, contexts, layout).write();
+  CopyWriter(copy, contexts, layout).write(sites);
   return copy;
 }
 

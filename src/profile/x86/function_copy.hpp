@@ -5,11 +5,22 @@
 #include <vector>
 
 #include "profile/counting/counter_plan.hpp"
+#include "profile/traffic/trace_site.hpp"
 #include "profile/x86/assembler.hpp"
 #include "profile/x86/patch_plan.hpp"
 #include "schema/work.hpp"
 
 namespace rafter::profile::x86 {
+
+// The start of each instruction in the half of a copy that only counts, and in the half that traces too.
+struct TracedTwins {
+  std::vector<std::pair<uint32_t, uint32_t>> offsets;
+
+  std::optional<uint32_t> of(uint32_t offset) const {
+    const auto found = std::ranges::lower_bound(offsets, std::pair(offset, uint32_t{0}));
+    return found != offsets.end() && found->first == offset ? std::optional(found->second) : std::nullopt;
+  }
+};
 
 // A function with counters put in, not yet tied to an address.
 struct FunctionCopy {
@@ -50,12 +61,15 @@ struct FunctionCopy {
   std::map<int, uint32_t> entry_offsets;  // by block
   std::vector<uint32_t> resume_offsets;   // by instruction: where a thread that is about to run it goes on
   std::vector<VaryingWork> varying_work;
+  TracedTwins twins;
 };
 
 inline constexpr uint32_t copy_alignment = 64;
 
 // `contexts` gives, for the calls whose callees are charged to a row of this function, that row's context.
+// With `sites`, the copy gets a second half with the same counters, which also records addresses. A thread
+// that is tracing enters that half, and leaves it by itself when it no longer is.
 FunctionCopy copy_function(const Function& function, const std::map<int, int>& contexts,
-                           CounterLayout& layout);
+                           CounterLayout& layout, TraceSites* sites = nullptr);
 
 }  // namespace rafter::profile::x86

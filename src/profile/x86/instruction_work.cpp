@@ -159,9 +159,7 @@ bool ignores_mask_in_memory(const Decoded& decoded) {
 }
 
 Multiplier gather_lanes(const Decoded& decoded, const ZydisDecodedOperand& memory) {
-  const std::string_view name = ZydisMnemonicGetString(decoded.info.mnemonic);
-  const int index_bits = name[name.find("er") + 2] == 'q' ? 64 : 32;  // vgatherQpd, vpscatterDq
-  const int lanes = vector_bits(decoded) / std::max<int>(index_bits, memory.size);
+  const int lanes = vector_bits(decoded) / std::max<int>(index_bits_of(decoded), memory.size);
   if (const auto mask = write_mask(decoded)) return {*mask, lanes};
   return {decoded.operand[2].reg.value, lanes, memory.size};
 }
@@ -221,6 +219,11 @@ InstructionWork work_of(const Decoded& decoded) {
   }
   add_accesses(decoded, result);
   return result;
+}
+
+int index_bits_of(const Decoded& gather) {
+  const std::string_view name = ZydisMnemonicGetString(gather.info.mnemonic);
+  return name[name.find("er") + 2] == 'q' ? 64 : 32;  // vgatherQpd, vpscatterDq
 }
 
 bool has_known_work(const Decoded& decoded) {

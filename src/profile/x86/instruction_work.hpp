@@ -26,6 +26,9 @@ struct InstructionWork {
 // The counting rules of docs/method.md.
 InstructionWork work_of(const Decoded& decoded);
 
+// Of a gather or a scatter.
+int index_bits_of(const Decoded& gather);
+
 // False where the work depends on state that is not read, such as the shape of matrix tiles.
 bool has_known_work(const Decoded& decoded);
 

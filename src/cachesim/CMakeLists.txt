@@ -1,0 +1,1 @@
+rafter_library(cachesim SOURCES cache.cpp geometry.cpp hierarchy.cpp PUBLIC rafter::schema)

@@ -1,0 +1,57 @@
+#include "profile/traffic/burst.hpp"
+
+#include <utility>
+
+namespace rafter::profile {
+namespace {
+
+constexpr uint64_t first_epoch_records = 300'000;
+constexpr uint64_t least_burst_records = 3'000'000;
+
+}  // namespace
+
+Burst::Burst(TrafficLog& log, cachesim::Start start)
+    : log_(log), replay_(log, start), warmth_(start == cachesim::Start::empty ? warm : cold) {}
+
+uint64_t Burst::read(std::span<const TracedThread> threads) {
+  const uint64_t records = replay_.play(threads);
+  records_ += records;
+  constexpr uint64_t trickle_records = 100;
+  if (records > trickle_records) since_records_ = {};
+  if (records_ >= std::max(first_epoch_records, records_before_epoch_ * 3 / 2)) end_epoch();
+  return records;
+}
+
+bool Burst::has_run_dry() const {
+  constexpr double patience_seconds = 0.008;  // a thread may wait that long for a CPU
+  return since_records_.seconds() > patience_seconds;
+}
+
+void Burst::end_epoch() {
+  const auto tallies = replay_.take_tallies();
+  cachesim::Crossing last;
+  uint64_t core_bytes = 0;
+  for (const auto& [source, tally] : tallies) {
+    last += tally.crossings[log_.caches.size() - 1];
+    core_bytes += tally.core_bytes;
+  }
+  // DRAM is at most some twenty times slower than L1, so such a share of the bytes cannot bind.
+  const bool is_quiet = 500 * last.guessed_read <= core_bytes;
+  const bool is_full = 50 * last.guessed_read < last.read && 500 * last.read > core_bytes;
+  const bool is_first = std::exchange(records_before_epoch_, records_) == 0;
+  if (!is_first) warmth_ = std::max(warmth_, is_full ? warm : is_quiet ? quiet : cold);
+  if (warmth_ == cold) records_when_quiet_ = records_;
+  has_enough_ =
+      (warmth_ == warm || is_quiet) && records_ >= std::max(least_burst_records, 2 * records_when_quiet_);
+  // The first one fills the inner caches.
+  if (is_first && warmth_ == cold) return;
+  for (const auto& [source, tally] : tallies) log_.tallies[warmth_][source].add(tally);
+}
+
+void Burst::finish() {
+  // A last epoch that is cut short is too brief to show that the model has warmed.
+  for (const auto& [source, tally] : replay_.take_tallies()) log_.tallies[warmth_][source].add(tally);
+  log_.seconds += seconds();
+}
+
+}  // namespace rafter::profile

@@ -1,0 +1,40 @@
+#pragma once
+
+#include "base/timing.hpp"
+#include "profile/traffic/burst_replay.hpp"
+
+namespace rafter::profile {
+
+// One stretch of tracing. It is cut into ever longer epochs, and each goes to the log by how warm the model
+// was.
+class Burst {
+ public:
+  // `Start::empty` is for a trace of the whole program.
+  Burst(TrafficLog& log, cachesim::Start start);
+
+  // Gives the number of records.
+  uint64_t read(std::span<const TracedThread> threads);
+  void finish();
+
+  double seconds() const { return stopwatch_.seconds(); }
+  Warmth warmth() const { return warmth_; }
+  // What it shows is beyond doubt, and it has shown enough of it.
+  bool has_enough() const { return has_enough_; }
+  // The program is asleep, or in code that is not traced or touches no memory.
+  bool has_run_dry() const;
+
+ private:
+  void end_epoch();
+
+  TrafficLog& log_;
+  BurstReplay replay_;
+  Stopwatch stopwatch_;
+  Stopwatch since_records_;
+  Warmth warmth_;
+  uint64_t records_ = 0;
+  uint64_t records_before_epoch_ = 0;
+  uint64_t records_when_quiet_ = 0;
+  bool has_enough_ = false;
+};
+
+}  // namespace rafter::profile

@@ -1,0 +1,78 @@
+#pragma once
+
+#include <sys/types.h>
+
+#include <random>
+#include "profile/traffic/line_watch.hpp"
+#include "profile/traffic/trace_buffer.hpp"
+
+namespace rafter::profile {
+
+struct TracedThread {
+  pid_t id = 0;
+  const void* address_space = nullptr;
+  TraceBuffer* buffer = nullptr;
+};
+
+// Plays the threads' records through the cache model, and tallies them for each site.
+class BurstReplay {
+ public:
+  BurstReplay(const TrafficLog& log, cachesim::Start start)
+      : log_(log), caches_(log.caches, start), reuse_(caches_) {}
+
+  // All that the threads have recorded so far, in short turns. Gives the number of records.
+  uint64_t play(std::span<const TracedThread> threads);
+  // Since the last call.
+  std::vector<std::pair<TrafficLog::Source, SiteTally>> take_tallies();
+
+ private:
+  struct Thread {
+    pid_t id = 0;
+    uint64_t first_line = 0;  // which keeps the address spaces apart
+    std::optional<int> in_caches;
+    uint64_t records = 0;
+    SiteId loop_site = no_site;
+  };
+  // What the innermost loop of the replay needs of a site, side by side.
+  struct Site {
+    uint64_t quick_accesses = 0;  // that are yet to be tallied
+    SiteId context = no_site;
+    cachesim::Account account = cachesim::most_accounts;  // for that context
+    uint16_t bytes = 0;
+    bool stores = false;
+    bool is_in_loop = false;
+    bool is_quick = false;  // it has an account, and is a plain access through the caches
+    const TraceSite* site = nullptr;
+  };
+  struct Tally {
+    SiteTally tally;
+    uint64_t latest_turn = 0;
+    TrafficLog::Source source;
+  };
+
+  Thread& thread_for(const TracedThread& traced, uint32_t records);
+  uint32_t play_turn(Thread& thread, const TraceArea& area, uint32_t begin, uint32_t end, uint32_t last);
+  uint32_t play_quickly(Thread& thread, const TraceArea& area, uint32_t end, uint32_t last);
+  void tally_quick_accesses(Site& known);
+  void open_account(SiteId id, SiteId context);
+  void play_lanes(Thread& thread, SiteId id, const uint64_t* record, Tally& tally);
+  void play_repetitions(Thread& thread, SiteId id, const uint64_t* record, Tally& tally);
+  void access(Thread& thread, SiteId id, uint64_t address, Tally& tally);
+  void touch(Thread& thread, SiteId id, uint64_t address, uint64_t bytes, SiteTally& tally);
+
+  const TrafficLog& log_;
+  cachesim::Hierarchy caches_;
+  ReuseWatch reuse_;
+  SharingWatch sharing_;
+  std::map<pid_t, Thread> threads_;
+  int busy_threads_ = 0;
+  uint64_t turns_ = 0;
+  bool misses_often_ = false;
+  std::minstd_rand chance_;
+  std::map<const void*, uint64_t> address_spaces_;
+  std::vector<Site> sites_;
+  std::vector<Tally> tallies_;  // by account
+  std::map<TrafficLog::Source, cachesim::Account> accounts_;
+};
+
+}  // namespace rafter::profile
