@@ -50,4 +50,11 @@ TEST(Units, Plurals) {
   EXPECT_EQ(format_plural(1.5, "thread"), "1.5 threads");
 }
 
+TEST(Units, SizesAreReadAsPeopleWriteThem) {
+  for (const char* text : {"49152", "48K", "48 KiB", "48kB", "0.046875MiB"})
+    EXPECT_EQ(parse_size(text), 48 << 10) << text;
+  for (const char* text : {"", "KiB", "-1K", "48Ki", "48 words", "1e30", "nan"})
+    EXPECT_EQ(parse_size(text), std::nullopt) << text;
+}
+
 }  // namespace rafter

@@ -93,4 +93,9 @@ endforeach()
 rafter_program(one_run/spinner.c X86 FLAGS -pthread)
 rafter_program(one_run/unwelcoming.c X86)
 
+rafter_program(traffic/patterns.c FLAGS -ftree-vectorize)
+rafter_program(traffic/patterns.c NAME patterns_avx2 X86 FLAGS -O3 -mavx2 -mfma)
+rafter_program(traffic/odd_accesses.S)
+rafter_program(traffic/shared_table.c FLAGS -pthread)
+
 rafter_programs_target(test_programs)

@@ -57,6 +57,16 @@ TEST(Merge, SumsWorkAndKeepsTheSpreadOfTimes) {
   expect_adds_up(merged);
 }
 
+TEST(Merge, ExtendsTrafficToTheRanksThatHaveNone) {
+  Loop traced = loop_of("sweep", 1);
+  traced.traffic = {{{Level::dram, {600, 200, 10}}}, 0.5};
+  traced.streams = {{.access_bytes = 8, .accesses = 100}};
+  const Loop merged =
+      merged_from({profile_of({traced}), profile_of({traced}), profile_of({loop_of("sweep", 2)})}).loops[0];
+  EXPECT_EQ(merged.traffic, (Traffic{{{Level::dram, {2400, 800, 40}}}, 0.25}));
+  EXPECT_EQ(merged.streams.at(0).accesses, 400);
+}
+
 TEST(Merge, KeepsTheCallChainWithTheMostTime) {
   Loop brief = loop_of("kernel", 1), lengthy = loop_of("kernel", 3);
   brief.call_chain = {"dgemm", "set_up"};

@@ -8,7 +8,8 @@ rafter_test(run
   SOURCES attach_test.cpp bad_input_test.cpp builds_test.cpp control_flow_test.cpp findings_test.cpp
           instructions_test.cpp
           interpreters_test.cpp libraries_test.cpp mpi_test.cpp one_run_test.cpp output_test.cpp permissions_test.cpp
-          processes_test.cpp rows_test.cpp signals_test.cpp threads_test.cpp trial.cpp two_runs_test.cpp
+          processes_test.cpp rows_test.cpp signals_test.cpp threads_test.cpp traffic_test.cpp trial.cpp
+          two_runs_test.cpp
   LIBRARIES rafter::support
   PROPERTIES FIXTURES_REQUIRED machine)
 target_compile_definitions(run_test PRIVATE RAFTER_TEST_CACHE_DIR="${cache_dir}"

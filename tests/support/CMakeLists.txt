@@ -1,5 +1,5 @@
 # What both the end-to-end tests and the benchmarks need to run commands, build/bin/rafter above all.
-add_library(rafter_support STATIC awkward_programs.cpp examples.cpp process.cpp profiling.cpp)
+add_library(rafter_support STATIC awkward_programs.cpp closed_forms.cpp examples.cpp process.cpp profiling.cpp)
 add_library(rafter::support ALIAS rafter_support)
 target_include_directories(rafter_support PUBLIC ${PROJECT_SOURCE_DIR}/tests)
 target_compile_definitions(rafter_support

@@ -22,6 +22,10 @@ uint64_t Burst::read(std::span<const TracedThread> threads) {
   return records;
 }
 
+bool Burst::has_enough() const {
+  return is_settled_ && records_before_epoch_ >= std::max(least_burst_records, records_when_warm_ * 3 / 2);
+}
+
 bool Burst::has_run_dry() const {
   constexpr double patience_seconds = 0.008;  // a thread may wait that long for a CPU
   return since_records_.seconds() > patience_seconds;
@@ -30,9 +34,12 @@ bool Burst::has_run_dry() const {
 void Burst::end_epoch() {
   const auto tallies = replay_.take_tallies();
   cachesim::Crossing last;
+  ReuseTally from_dram;
   uint64_t core_bytes = 0;
   for (const auto& [source, tally] : tallies) {
     last += tally.crossings[log_.caches.size() - 1];
+    from_dram.fetches += tally.reuse[log_.caches.size() - 1].fetches;
+    from_dram.reuses += tally.reuse[log_.caches.size() - 1].reuses;
     core_bytes += tally.core_bytes;
   }
   // DRAM is at most some twenty times slower than L1, so such a share of the bytes cannot bind.
@@ -40,9 +47,9 @@ void Burst::end_epoch() {
   const bool is_full = 50 * last.guessed_read < last.read && 500 * last.read > core_bytes;
   const bool is_first = std::exchange(records_before_epoch_, records_) == 0;
   if (!is_first) warmth_ = std::max(warmth_, is_full ? warm : is_quiet ? quiet : cold);
-  if (warmth_ == cold) records_when_quiet_ = records_;
-  has_enough_ =
-      (warmth_ == warm || is_quiet) && records_ >= std::max(least_burst_records, 2 * records_when_quiet_);
+  if (warmth_ == cold) records_when_warm_ = records_;
+  is_settled_ =
+      warmth_ == warm ? 500 * last.read <= core_bytes || 4 * from_dram.reuses > from_dram.fetches : is_quiet;
   // The first one fills the inner caches.
   if (is_first && warmth_ == cold) return;
   for (const auto& [source, tally] : tallies) log_.tallies[warmth_][source].add(tally);

@@ -18,8 +18,9 @@ class Burst {
 
   double seconds() const { return stopwatch_.seconds(); }
   Warmth warmth() const { return warmth_; }
-  // What it shows is beyond doubt, and it has shown enough of it.
-  bool has_enough() const { return has_enough_; }
+  // The latest epoch left no doubt, and showed where the lines from DRAM were last used.
+  bool is_settled() const { return is_settled_; }
+  bool has_enough() const;
   // The program is asleep, or in code that is not traced or touches no memory.
   bool has_run_dry() const;
 
@@ -33,8 +34,8 @@ class Burst {
   Warmth warmth_;
   uint64_t records_ = 0;
   uint64_t records_before_epoch_ = 0;
-  uint64_t records_when_quiet_ = 0;
-  bool has_enough_ = false;
+  uint64_t records_when_warm_ = 0;
+  bool is_settled_ = false;
 };
 
 }  // namespace rafter::profile

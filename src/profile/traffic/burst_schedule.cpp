@@ -1,11 +1,11 @@
 #include "profile/traffic/burst_schedule.hpp"
 
 #include <chrono>
+#include <utility>
 
 namespace rafter::profile {
 namespace {
 
-constexpr double enough_sightings = 4;
 constexpr double step_seconds = 0.25;
 
 // The nodes of a cluster agree on the time of day to a few milliseconds.
@@ -16,17 +16,17 @@ double seconds_into_period(double period_seconds) {
 
 }  // namespace
 
-void BurstSchedule::note_sample(CodeUnit loop) {
+void BurstSchedule::Stay::note_sample(bool is_of_kind) {
   constexpr double samples_remembered = 16;
-  unseen_share_ =
-      std::lerp(unseen_share_, sightings_[loop] < enough_sightings ? 1.0 : 0.0, 1 / samples_remembered);
-  if (!is_in_unseen_code()) since_seen_code_ = {};
+  if (seconds() == 0) stopwatch = {};
+  share = std::lerp(share, is_of_kind ? 1.0 : 0.0, 1 / samples_remembered);
 }
 
-// A loop in which the model does not warm gets a few longer bursts, and then has to wait for its turn.
-void BurstSchedule::note_traced_sample(CodeUnit loop, const Burst& burst) {
-  constexpr double cold_samples = 1000;
-  sightings_[loop] += burst.warmth() == cold ? enough_sightings / cold_samples : 1;
+double BurstSchedule::Stay::seconds() const { return share > 0.2 ? stopwatch.seconds() : 0; }
+
+void BurstSchedule::note_sample(CodeUnit loop) {
+  in_unseen_code_.note_sample(knowledge_[loop] == Knowledge::none);
+  in_unsettled_code_.note_sample(knowledge_[loop] != Knowledge::enough);
 }
 
 // A short run may be slowed by a good part, since it has to be seen at all; a long one by a twentieth.
@@ -46,21 +46,22 @@ bool BurstSchedule::has_step_begun() const {
 
 bool BurstSchedule::is_urgent() const {
   if (pace_ == BurstPace::in_step) return has_step_begun();
-  constexpr double head_start_seconds = 1.5;
   // In one run, the code is to be timed and counted first, or a brief phase could pass wholly within the
   // burst.
   const double least_seconds = pace_ == BurstPace::light ? 0.1 : 0.005;
-  return is_in_unseen_code() && since_seen_code_.seconds() > least_seconds &&
-         spent_seconds_ < head_start_seconds + 1.3 * steady_budget_seconds();
+  constexpr double unseen_budget_seconds = 2.5, unsettled_budget_seconds = 1.2;
+  const double overdrawn_seconds = spent_seconds_ - steady_budget_seconds();
+  return (in_unseen_code_.seconds() > least_seconds && overdrawn_seconds < unseen_budget_seconds) ||
+         (in_unsettled_code_.seconds() > least_seconds * (1 + 5 * last_seconds_) &&
+          overdrawn_seconds < unsettled_budget_seconds);
 }
 
 bool BurstSchedule::is_due() const {
-  if (pace_ == BurstPace::in_step || sightings_.empty()) return is_urgent();
+  if (pace_ == BurstPace::in_step || knowledge_.empty()) return is_urgent();
   constexpr double least_gap_seconds = 0.2;
-  const bool is_waiting_to_be_timed = is_in_unseen_code() && since_seen_code_.seconds() < least_gap_seconds;
-  return is_urgent() ||
-         (!is_waiting_to_be_timed && steady_seconds_ + last_seconds_ / 2 < steady_budget_seconds() &&
-          since_burst_.seconds() > std::max(least_gap_seconds, 2 * last_seconds_));
+  const bool has_just_begun = in_unseen_code_.seconds() > 0 && in_unseen_code_.seconds() < least_gap_seconds;
+  return is_urgent() || (!has_just_begun && steady_seconds_ + last_seconds_ / 2 < steady_budget_seconds() &&
+                         since_burst_.seconds() > std::max(least_gap_seconds, 2 * last_seconds_));
 }
 
 bool BurstSchedule::should_end(const Burst& burst) const {
@@ -72,15 +73,17 @@ bool BurstSchedule::should_end(const Burst& burst) const {
 void BurstSchedule::note_end(const Burst& burst) {
   last_seconds_ = burst.seconds();
   spent_seconds_ += last_seconds_;
-  if (!is_in_unseen_code()) steady_seconds_ += last_seconds_;
-  const double longest_seconds = std::clamp(untraced_seconds() / 10, 1.0, 4.0);
+  if (in_unsettled_code_.seconds() == 0) steady_seconds_ += last_seconds_;
+  const double longest_seconds = std::clamp(untraced_seconds() / 10, 1.2, 4.0);
   if (last_seconds_ > limit_seconds_) limit_seconds_ = std::min(2 * limit_seconds_, longest_seconds);
   // A loop that touches no memory gives nothing to wait for.
-  if (burst.has_run_dry()) {
-    for (auto& [loop, sightings] : sightings_) sightings += enough_sightings / 2;
+  const Knowledge gained = burst.is_settled() || burst.has_run_dry() ? Knowledge::enough : Knowledge::some;
+  constexpr int fewest_samples = 2;
+  for (const auto& [loop, samples] : std::exchange(traced_samples_, {})) {
+    if (samples >= fewest_samples) knowledge_[loop] = std::max(knowledge_[loop], gained);
   }
-  unseen_share_ = 0;
-  since_burst_ = since_seen_code_ = {};
+  in_unseen_code_ = in_unsettled_code_ = {};
+  since_burst_ = {};
 }
 
 }  // namespace rafter::profile

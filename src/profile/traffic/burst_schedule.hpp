@@ -14,15 +14,15 @@ enum class BurstPace {
   whole_run,
 };
 
-// Decides when bursts begin and end: at once for code that none has seen, and otherwise evenly, within a
-// budget.
+// Decides when bursts begin and end. Code that none has seen comes first, then code that needs a longer one,
+// and otherwise they come evenly. Each reason has its budget.
 class BurstSchedule {
  public:
   explicit BurstSchedule(BurstPace pace) : pace_(pace) {}
 
   // For a sample in code that can be traced.
   void note_sample(CodeUnit loop);
-  void note_traced_sample(CodeUnit loop, const Burst& burst);
+  void note_traced_sample(CodeUnit loop) { ++traced_samples_[loop]; }
 
   bool is_urgent() const;
   bool is_due() const;
@@ -30,21 +30,31 @@ class BurstSchedule {
   void note_end(const Burst& burst);
 
  private:
+  // How long the program has mostly been in code of some kind.
+  struct Stay {
+    double share = 0;  // of the latest samples
+    Stopwatch stopwatch;
+
+    void note_sample(bool is_of_kind);
+    double seconds() const;
+  };
+  enum class Knowledge { none, some, enough };
+
   double untraced_seconds() const { return stopwatch_.seconds() - spent_seconds_; }
-  bool is_in_unseen_code() const { return unseen_share_ > 0.3; }
   double steady_budget_seconds() const;
   bool has_step_begun() const;
 
   BurstPace pace_;
   Stopwatch stopwatch_;
   Stopwatch since_burst_;
-  Stopwatch since_seen_code_;
   double spent_seconds_ = 0;
   double steady_seconds_ = 0;  // of that, in bursts that were not urgent
   double last_seconds_ = 0;
-  double limit_seconds_ = 0.25;
-  double unseen_share_ = 0;  // of the latest samples
-  std::map<CodeUnit, double> sightings_;
+  double limit_seconds_ = 0.3;
+  Stay in_unseen_code_;
+  Stay in_unsettled_code_;
+  std::map<CodeUnit, Knowledge> knowledge_;
+  std::map<CodeUnit, int> traced_samples_;  // of the running burst
 };
 
 }  // namespace rafter::profile

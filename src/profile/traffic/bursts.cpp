@@ -34,7 +34,7 @@ void Bursts::end() {
 }
 
 void Bursts::note_sample(CodeUnit loop) {
-  burst_ ? schedule_.note_traced_sample(loop, *burst_) : schedule_.note_sample(loop);
+  burst_ ? schedule_.note_traced_sample(loop) : schedule_.note_sample(loop);
 }
 
 }  // namespace rafter::profile

@@ -31,8 +31,8 @@ SEPARATE void transpose(double* restrict to, const double* from, long n) {
   }
 }
 
-// M rows of the product.
-SEPARATE void naive_product(double* restrict c, const double* a, const double* b, long n, long m) {
+// M rows of the product. `volatile` keeps the compiler from mending it.
+SEPARATE void naive_product(double* restrict c, const double* a, const volatile double* b, long n, long m) {
   for (long i = 0; i < m; ++i) {
     for (long j = 0; j < n; ++j) {
       double sum = 0;
