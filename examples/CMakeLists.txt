@@ -1,10 +1,14 @@
 # What `rafter demo` profiles. It is built as a user's program would be, whatever Rafter's own build type.
-add_executable(rafter_demo demo.c)
-set_target_properties(rafter_demo PROPERTIES OUTPUT_NAME demo
+foreach(name demo demo-mended)
+  string(MAKE_C_IDENTIFIER rafter_${name} target)
+  add_executable(${target} demo.c)
+  set_target_properties(${target} PROPERTIES OUTPUT_NAME ${name}
                                              RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/libexec/rafter)
-target_compile_options(rafter_demo PRIVATE -O2 -g -ftree-vectorize -ffp-contract=fast)
-rafter_warnings(rafter_demo)
-add_dependencies(rafter rafter_demo)
+  target_compile_options(${target} PRIVATE -O2 -g -ftree-vectorize -ffp-contract=fast)
+  rafter_warnings(${target})
+  add_dependencies(rafter ${target})
+endforeach()
+target_compile_definitions(rafter_demo_mended PRIVATE MENDED)
 
 if(NOT RAFTER_TESTS AND NOT RAFTER_BENCH)
   return()

@@ -1,4 +1,5 @@
 // The program that `rafter demo` profiles. It knows nothing of Rafter: any binary would do.
+// Built with -DMENDED, it follows the advice that it gets.
 #include <stdio.h>
 #include <stdlib.h>
 
@@ -32,15 +33,26 @@ KERNEL void iterate_map(double* restrict values, double c) {
   }
 }
 
+#ifndef MENDED
 // Badly written: it walks down the columns of a matrix that is stored by rows, and uses 8 bytes of each cache
-// line that it fetches. Swapping the two loops mends it.
-__attribute__((noinline)) double sum_by_columns(const double* matrix) {
+// line that it fetches.
+__attribute__((noinline)) double sum_matrix(const double* matrix) {
   double sum = 0;
   for (int column = 0; column < columns; ++column) {
     for (int row = 0; row < rows; ++row) sum += matrix[row * columns + column];
   }
   return sum;
 }
+#else
+// Mended: the two loops are swapped.
+__attribute__((noinline)) double sum_matrix(const double* matrix) {
+  double sum = 0;
+  for (int row = 0; row < rows; ++row) {
+    for (int column = 0; column < columns; ++column) sum += matrix[row * columns + column];
+  }
+  return sum;
+}
+#endif
 
 int main(void) {
   double* a = aligned_alloc(64, 3 * sizeof(double) * elements);
@@ -52,12 +64,12 @@ int main(void) {
   double* c = b + elements;
   for (int i = 0; i < 3 * elements; ++i) a[i] = 1.0 / (1 + (i & 63));
 
-  for (int pass = 0; pass < 50; ++pass) stream_triad(a, b, c, 0.01 * pass);
-  for (int pass = 0; pass < 15000; ++pass) iterate_map(a, -1.25);
+  for (int pass = 0; pass < 20; ++pass) stream_triad(a, b, c, 0.01 * pass);
+  for (int pass = 0; pass < 6000; ++pass) iterate_map(a, -1.25);
   double checksum = 0;
-  for (int pass = 0; pass < 6; ++pass) {
+  for (int pass = 0; pass < 12; ++pass) {
     a[pass] = pass;
-    checksum += sum_by_columns(a);
+    checksum += sum_matrix(a);
   }
   free(a);
   // Using the result keeps the compiler from dropping the work.

@@ -5,7 +5,7 @@
 
 namespace rafter::cli {
 
-// Both take a profile whose loops have been placed, by model::place_loops.
+// Both take a profile whose loops have been placed, by diagnose::place_and_diagnose.
 
 // Writes the report to standard output and saves the files that were asked for.
 void show_profile(const Profile& profile, const Outputs& outputs);

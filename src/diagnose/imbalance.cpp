@@ -56,7 +56,7 @@ std::optional<Advice> imbalance_of_threads(const Subject& row) {
                     "{} keeps {} of {} threads busy: the busiest is in it for {}, and the idlest for {}.",
                     where(row.loop), format_number(row.loop.concurrency()), team,
                     format_seconds(spread->greatest_seconds), format_seconds(spread->least_seconds)),
-                .change = "Hand out its iterations in small chunks, as OpenMP's schedule(dynamic) does.",
+                .change = "Hand out the iterations of its parallel loop in small chunks, as OpenMP's schedule(dynamic) does.",
                 .speedup = speedup_with_threads(row, team / row.loop.concurrency())};
 }
 

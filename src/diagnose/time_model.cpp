@@ -20,9 +20,8 @@ constexpr double load_cycles = 5;
 constexpr double call_cycles = 4;  // with its return
 
 void add_levels(const Subject& row, Limits& limits) {
-  if (const auto l1 = row.roofs.fastest(Level::l1, &MemoryRoof::core_gbytes_per_s))
-    limits.level_seconds[Level::l1] =
-        static_cast<double>(row.work().core_bytes()) / giga / l1->core_gbytes_per_s;
+  limits.level_seconds[Level::l1] =
+      traffic_seconds(row, Level::l1, static_cast<double>(row.work().core_bytes()));
   if (row.loop.traffic) {
     for (const auto& [level, traffic] : row.loop.traffic->levels)
       limits.level_seconds[level] = traffic_seconds(row, level, static_cast<double>(traffic.bytes()));

@@ -40,7 +40,7 @@ FlopClass main_class_of(const Work& work);
 // For which one iteration keeps the divider busy.
 double divider_cycles(const InnerLoop& inner, const Work& work);
 
-// For the row's threads to move that much traffic through a level beyond L1, by the measured pattern nearest
+// For the row's threads to move that much traffic through a level, by the measured pattern nearest
 // to the row's mix of loads and stores. 0 where the machine has no such roof.
 double traffic_seconds(const Subject& row, Level level, double bytes);
 
