@@ -26,6 +26,15 @@ rafter_example(page-faults)
 rafter_example(remote-memory FLAGS -fopenmp THREADS 2 NEEDS numa)
 rafter_example(scalar-code SLOW -O2)
 rafter_example(serial FLAGS -fopenmp -fno-math-errno THREADS 2)
+rafter_example(cache-blocking)
+rafter_example(false-sharing FLAGS -fopenmp THREADS 2)
+rafter_example(fusion)
+rafter_example(latency-bound)
+rafter_example(layer-condition)
+rafter_example(misaligned NEEDS avx2)
+rafter_example(set-conflict)
+rafter_example(strided-access)
+rafter_example(write-allocate NEEDS avx2)
 
 # Programs that were written after the predictors were fixed: rafter_example(held_out/NAME KIND kind ...).
 

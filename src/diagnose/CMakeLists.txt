@@ -7,6 +7,16 @@ rafter_library(diagnose
     diagnose.cpp
     division.cpp
     imbalance.cpp
+    memory/cache_blocking.cpp
+    memory/false_sharing.cpp
+    memory/fusion.cpp
+    memory/latency_bound.cpp
+    memory/layer_condition.cpp
+    memory/misaligned.cpp
+    memory/set_conflict.cpp
+    memory/streams.cpp
+    memory/strided_access.cpp
+    memory/write_allocate.cpp
     narrow_vectors.cpp
     no_fma.cpp
     page_faults.cpp

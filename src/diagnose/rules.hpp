@@ -35,6 +35,16 @@ RuleFunction page_faults;
 RuleFunction remote_memory;
 RuleFunction scalar_code;
 RuleFunction serial;
+// In memory/: those that rest on address traces.
+RuleFunction cache_blocking;
+RuleFunction false_sharing;
+RuleFunction fusion;
+RuleFunction latency_bound;
+RuleFunction layer_condition;
+RuleFunction misaligned;
+RuleFunction set_conflict;
+RuleFunction strided_access;
+RuleFunction write_allocate;
 
 inline constexpr std::array rules{
     Rule{FindingKind::at_roof, at_roof, Asks::placed_rows},
@@ -48,6 +58,15 @@ inline constexpr std::array rules{
     Rule{FindingKind::remote_memory, remote_memory, Asks::placed_rows},
     Rule{FindingKind::scalar_code, scalar_code, Asks::own_code},
     Rule{FindingKind::serial, serial, Asks::own_code},
+    Rule{FindingKind::cache_blocking, cache_blocking, Asks::own_code},
+    Rule{FindingKind::false_sharing, false_sharing, Asks::own_code},
+    Rule{FindingKind::fusion, fusion, Asks::own_code},
+    Rule{FindingKind::latency_bound, latency_bound, Asks::own_code},
+    Rule{FindingKind::layer_condition, layer_condition, Asks::own_code},
+    Rule{FindingKind::misaligned, misaligned, Asks::own_code},
+    Rule{FindingKind::set_conflict, set_conflict, Asks::own_code},
+    Rule{FindingKind::strided_access, strided_access, Asks::own_code},
+    Rule{FindingKind::write_allocate, write_allocate, Asks::own_code},
 };
 
 }  // namespace rafter::diagnose

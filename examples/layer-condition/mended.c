@@ -1,0 +1,26 @@
+// The inner loop is blocked, so that three pieces of rows stay in L2.
+#include <stdio.h>
+#include <stdlib.h>
+
+enum { rows = 18, columns = 1500100, sweeps = 22, block = 8000 };
+
+__attribute__((noinline)) void smooth(double (*restrict to)[columns], double (*restrict from)[columns]) {
+  for (int first = 1; first < columns - 1; first += block) {
+    const int end = first + block < columns - 1 ? first + block : columns - 1;
+    for (int i = 1; i < rows - 1; ++i) {
+      for (int j = first; j < end; ++j)
+        to[i][j] = 0.25 * (from[i - 1][j] + from[i][j - 1] + from[i][j + 1] + from[i + 1][j]);
+    }
+  }
+}
+
+int main(void) {
+  double(*grid)[columns] = calloc(2 * (size_t)rows, sizeof *grid);
+  if (grid == NULL) return 1;
+  for (int i = 0; i < 2 * rows; ++i) {
+    for (int j = 0; j < columns; ++j) grid[i][j] = (i + j) & 7;
+  }
+  for (int sweep = 0; sweep < sweeps; ++sweep) smooth(grid + rows, grid);
+  printf("%.6f\n", grid[rows + 5][columns / 2]);
+  free(grid);
+}
