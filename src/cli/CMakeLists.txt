@@ -3,6 +3,7 @@ find_package(CLI11 REQUIRED)
 rafter_library(cli
   SOURCES
     arguments.cpp
+    baseline.cpp
     cache_options.cpp
     command_line.cpp
     commands.cpp

@@ -39,11 +39,20 @@ Option Outputs::html_option() {
   return {"--html", &html_path_, "FILE", "Write a report to explore in a browser; '-' is standard output"};
 }
 
+Option Outputs::markdown_option() {
+  return {.name = "--markdown",
+          .target = &markdown_path_,
+          .value_name = "[FILE]",
+          .help = "Write Markdown for a pull request; by default to standard output",
+          .bare_value = "-"};
+}
+
 std::vector<Outputs::Request> Outputs::requests() const {
   std::vector<Request> given;
   if (json_path_) given.push_back({"--json", *json_path_, &Views::json});
   if (svg_path_) given.push_back({"--svg", *svg_path_, &Views::svg});
   if (html_path_) given.push_back({"--html", *html_path_, &Views::html});
+  if (markdown_path_) given.push_back({"--markdown", *markdown_path_, &Views::markdown});
   return given;
 }
 
@@ -77,6 +86,16 @@ std::optional<std::string> Outputs::json_file() const {
   if (!json_path_ || is_standard_output(*json_path_) || std::filesystem::is_other(*json_path_, ignored))
     return std::nullopt;
   return json_path_;
+}
+
+bool Outputs::json_replaces(const std::string& path) const {
+  return json_file() && same_place(*json_path_, path);
+}
+
+Outputs Outputs::without_json() const {
+  Outputs rest = *this;
+  rest.json_path_.reset();
+  return rest;
 }
 
 void Outputs::save(const Views& views) const {

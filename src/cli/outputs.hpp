@@ -17,6 +17,7 @@ struct Views {
   std::function<std::string()> json;
   std::function<std::string()> svg;
   std::function<std::string()> html;
+  std::function<std::string()> markdown;
 };
 
 // Where a command's result goes: the terminal, `--json FILE`, `--svg FILE` and `--html FILE`.
@@ -25,6 +26,7 @@ class Outputs {
   Option json_option();
   Option svg_option();
   Option html_option();
+  Option markdown_option();
 
   // Call before any work. Throws UserError for a file that could not be written.
   void check() const;
@@ -36,6 +38,9 @@ class Outputs {
 
   // What --json names, unless that is standard output, a device or a pipe.
   std::optional<std::string> json_file() const;
+
+  bool json_replaces(const std::string& path) const;
+  Outputs without_json() const;
 
   // For a standard output that only seems to be a terminal.
   void forgo_colour() { may_colour_ = false; }
@@ -57,6 +62,7 @@ class Outputs {
   std::optional<std::string> json_path_;
   std::optional<std::string> svg_path_;
   std::optional<std::string> html_path_;
+  std::optional<std::string> markdown_path_;
   bool may_colour_ = true;
 };
 

@@ -1,9 +1,14 @@
 #include "cli/report_command.hpp"
 
+#include <fmt/core.h>
+
 #include "base/error.hpp"
+#include "base/text.hpp"
 #include "cli/machine_command.hpp"
 #include "cli/profile_output.hpp"
+#include "compare/named_machines.hpp"
 #include "diagnose/diagnose.hpp"
+#include "model/projection.hpp"
 #include "ranks/folder_merge.hpp"
 #include "schema/machine_json.hpp"
 #include "schema/profile_json.hpp"
@@ -14,35 +19,61 @@ namespace {
 class ReportCommand : public Command {
  public:
   Usage usage() override {
-    return {.name = "report",
-            .summary = "Show a saved profile or machine",
-            .example = "rafter report profile.json --svg roofline.svg",
-            .options = {{"FILE", &path_, "",
-                         "What --json wrote, or a folder that MPI ranks left; '-' is standard input"},
-                        outputs_.json_option(),
-                        outputs_.svg_option(),
-                        outputs_.html_option()}};
+    return {
+        .name = "report",
+        .summary = "Show a saved profile or machine",
+        .example = "rafter report profile.json --svg roofline.svg",
+        .options = {
+            {"FILE", &path_, "",
+             "What --json wrote, a folder that MPI ranks left, or a machine's name; '-' is standard input"},
+            {"--machine", &target_, "FILE|NAME",
+             "Model the profile on another machine: a file, or " +
+                 join_words(compare::machine_names(), "or")},
+            outputs_.json_option(),
+            outputs_.svg_option(),
+            outputs_.html_option()}};
   }
 
   int run() override {
     outputs_.check(*path_);
+    if (target_) read_target();
     if (std::error_code ignored; path_ != "-" && std::filesystem::is_directory(*path_, ignored)) {
       const ranks::Folder folder(*path_);
       Profile profile = ranks::merge_folder(folder, folder.list());
       diagnose::place_and_diagnose(profile);
-      show_profile(profile, outputs_);
-      return exit_status::done;
+      return show(profile);
     }
-    const json::Field document = json::Field::read(*path_);
-    if (document.format_among({profile_format, machine_format}) == machine_format) {
-      show_machine(machine_from_json(document), outputs_);
-    } else {
-      show_profile(profile_from_json(document), outputs_);
+    const json::Field document = compare::read_file_or_machine(*path_);
+    if (document.format_among({profile_format, machine_format}) == profile_format)
+      return show(profile_from_json(document));
+    if (target_) {
+      throw UserError(fmt::format("--machine projects a profile, and '{}' is a machine", *path_),
+                      "compare two machines with 'rafter compare'");
     }
+    show_machine(compare::machine_in(document, *path_), outputs_);
     return exit_status::done;
   }
 
  private:
+  void read_target() {
+    outputs_.check(*target_);
+    for (const std::string& input : {*path_, *target_}) {
+      if (outputs_.json_replaces(input))
+        throw UserError(fmt::format("--json would replace '{}' with a projection", input),
+                        "name another file");
+    }
+    if (path_ == "-" && target_ == "-")
+      throw UserError("FILE and --machine are both standard input", "name a file for one of them");
+    machine_ = compare::machine_in(compare::read_file_or_machine(*target_), *target_);
+  }
+
+  int show(const Profile& profile) const {
+    show_profile(machine_ ? model::project(profile, *machine_) : profile, outputs_);
+    return exit_status::done;
+  }
+
+  std::optional<std::string> target_;
+  std::optional<Machine> machine_;
   std::optional<std::string> path_;
   Outputs outputs_;
 };

@@ -4,6 +4,7 @@
 
 #include "base/error.hpp"
 #include "base/units.hpp"
+#include "cli/baseline.hpp"
 #include "cli/cache_options.hpp"
 #include "cli/profile_output.hpp"
 #include "cli/rank_run.hpp"
@@ -30,6 +31,8 @@ class RunCommand : public Command {
         .example = "rafter run --svg roofline.svg -- ./solver input.dat",
         .options =
             {{"--exact", &exact_, "", "Run twice: untouched for the times, then counted exactly"},
+             {"--baseline", &baseline_, "FILE",
+              "Simulate an earlier profile's caches and, with --exact, count its functions too"},
              {"--time-only", &time_only_, "", "Patch nothing: times without counts"},
              {"--no-traffic", &no_traffic_, "",
               "Trace no addresses: a quicker run, without traffic between the caches"},
@@ -59,6 +62,7 @@ class RunCommand : public Command {
       throw UserError("a --duration of 0 would profile nothing", "give it a second or more");
     options_.simulates_caches = !no_traffic_;
     if (caches_) options_.caches = parse_caches(*caches_);
+    if (baseline_) use_baseline(*baseline_, outputs_, options_);
     if (sampler_) options_.sampler = sampler_ == "perf" ? SamplerKind::perf : SamplerKind::ptrace;
     if (options_.pid) return profile::run_guarded([&] { return run_and_show(options_, outputs_); });
     if (const std::optional<int> status = run_as_rank(options_, outputs_)) return *status;
@@ -94,6 +98,7 @@ class RunCommand : public Command {
   bool exact_ = false;
   bool time_only_ = false;
   bool no_traffic_ = false;
+  std::optional<std::string> baseline_;
   std::optional<std::string> caches_;
   std::optional<std::string> delay_;
   std::optional<std::string> duration_;
@@ -121,11 +126,12 @@ int run_and_show(profile::RunOptions options, const Outputs& outputs) {
     diagnose::place_and_diagnose(profile);
     return profile;
   };
-  auto [profile, status] = profile::profile_program(
-      options, progress, [&](Profile timed) { save_profile(placed(std::move(timed)), outputs); });
+  const profile::RunResult result = profile::profile_program(options, progress, [&](Profile timed) {
+    save_profile(placed(std::move(timed)), outputs_while_running(options, outputs));
+  });
   progress.end_steps();
-  show_profile(placed(std::move(profile)), outputs);
-  return status;
+  show_profile(placed(result.profile), outputs_for(result, options, outputs));
+  return result.exit_status;
 }
 
 }  // namespace rafter::cli

@@ -1,12 +1,25 @@
+# The named machines are built in, so that a binary works wherever it is copied.
+file(GLOB machine_files CONFIGURE_DEPENDS ${PROJECT_SOURCE_DIR}/machines/*.json)
+set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS ${machine_files})
+foreach(machine_file ${machine_files})
+  cmake_path(GET machine_file STEM name)
+  file(READ ${machine_file} text)
+  string(APPEND machine_texts "{\"${name}\", R\"json(${text})json\"},\n")
+endforeach()
+file(CONFIGURE OUTPUT machine_files.inc CONTENT "@machine_texts@" @ONLY)
+
 rafter_library(compare
   SOURCES
     comparison.cpp
     comparison_json.cpp
     gate.cpp
     judgement.cpp
+    machine_comparison.cpp
     matching.cpp
+    named_machines.cpp
     quantities.cpp
     refusal.cpp
     rules.cpp
     work_likeness.cpp
   PUBLIC rafter::model)
+target_include_directories(rafter_compare PRIVATE ${CMAKE_CURRENT_BINARY_DIR})

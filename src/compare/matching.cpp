@@ -218,12 +218,16 @@ std::string source_file_name(const Loop& loop) {
   return path.substr(path.rfind('/') + 1);
 }
 
+void check_can_match(std::span<const Loop> loops) {
+  if (loops.size() <= most_matched_loops) return;
+  throw UserError(
+      fmt::format("a profile has {} loops, and at most {} can be matched", loops.size(), most_matched_loops),
+      "keep the longest, as with jq '.loops |= .[:200]'");
+}
+
 std::vector<LoopPair> match_loops(std::span<const Loop> before, std::span<const Loop> after) {
-  if (const size_t count = std::max(before.size(), after.size()); count > most_matched_loops) {
-    throw UserError(
-        fmt::format("a profile has {} loops, and at most {} can be matched", count, most_matched_loops),
-        "keep the longest, as with jq '.loops |= .[:200]'");
-  }
+  check_can_match(before);
+  check_can_match(after);
   return Matcher(before, after).match();
 }
 

@@ -32,7 +32,10 @@ struct LoopPair {
 // Matching takes quadratic time.
 inline constexpr size_t most_matched_loops = 1000;
 
-// Every row of either side is in exactly one pair. Throws UserError for more than `most_matched_loops`.
+// Throws UserError for more than that.
+void check_can_match(std::span<const Loop> loops);
+
+// Every row of either side is in exactly one pair.
 std::vector<LoopPair> match_loops(std::span<const Loop> before, std::span<const Loop> after);
 
 // The last part of the path of a row's source file, since build folders differ. Empty if it is not known.

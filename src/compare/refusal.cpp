@@ -19,6 +19,12 @@ int threads_of(const Profile& profile) {
   return static_cast<int>(std::lround(std::min(concurrency, 1e6)));
 }
 
+std::string scope_of(const Profile& profile) {
+  const auto& limit = profile.limit;
+  return limit && limit->is_applied ? fmt::format("the {} {}", name_of(limit->kind), limit->name)
+                                    : "the whole program";
+}
+
 int ranks_of(const Profile& profile) { return profile.ranks ? profile.ranks->profiled : 1; }
 
 std::string features_only_in(const Profile& profile, const Profile& other, const char* side) {
@@ -65,6 +71,11 @@ std::vector<Refusal> differences_of(const Profile& before, const Profile& after,
     refusals.push_back({fmt::format("the old run ended with status {} and the new one with {}",
                                     *before.exit_status, *after.exit_status),
                         "compare runs that did the same job"});
+  }
+  if (scope_of(before) != scope_of(after)) {
+    refusals.push_back(
+        {fmt::format("the old profile is of {} and the new one of {}", scope_of(before), scope_of(after)),
+         "give both the same --region or --function"});
   }
   if (ranks_of(before) != ranks_of(after)) {
     refusals.push_back({fmt::format("the old run had {} and the new one {}",

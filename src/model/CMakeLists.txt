@@ -3,6 +3,8 @@ rafter_library(model
     compute_limit.cpp
     memory_limit.cpp
     placement.cpp
+    projected_loop.cpp
+    projection.cpp
     ridges.cpp
     roofs.cpp
     traffic_limit.cpp

@@ -27,6 +27,7 @@ set(sources
   process/watched_run.cpp
   profiler.cpp
   recording.cpp
+  rows/baseline_code.cpp
   rows/counted_code.cpp
   rows/data_flow.cpp
   rows/estimated_code.cpp
@@ -118,5 +119,5 @@ else()
 endif()
 
 rafter_library(profile SOURCES ${sources} PUBLIC rafter::cachesim PkgConfig::libdw ${decoder} 
-  PRIVATE rafter::ranks Threads::Threads)
+  PRIVATE rafter::compare rafter::ranks Threads::Threads)
 target_compile_definitions(rafter_profile PRIVATE RAFTER_COUNTING=$<BOOL:${RAFTER_COUNTING}>)

@@ -10,12 +10,19 @@
 
 namespace rafter::profile {
 
+// An earlier profile, whose functions the second run counts too.
+struct Baseline {
+  std::string path;
+  Profile profile;
+};
+
 struct RunOptions {
   std::vector<std::string> command;
   std::optional<pid_t> pid;  // of a running process, in place of a command
   RunMode mode = RunMode::once;
   std::optional<SamplerKind> sampler;        // by default perf where it is allowed, else ptrace
   std::optional<std::string> reset_command;  // for the shell, between the two runs
+  std::optional<Baseline> baseline;
   double delay_seconds = 0;
   std::optional<double> duration_seconds;
   bool simulates_caches = true;

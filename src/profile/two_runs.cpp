@@ -34,6 +34,7 @@ class TwoRuns {
   RunResult run(const std::function<void(Profile)>& on_timed) {
     time_program();
     TimedCode code(recording_.log, functions_);
+    if (options_.baseline) code.baseline.find(options_.baseline->profile, modules_, functions_, code.rows);
     if (const auto reason = why_not_run_again()) return {report(code, nullptr, reason), exit_status_};
     on_timed(report(code, nullptr, "the second run, which counts, had not finished when this was saved"));
     const CountRequest request = choose_what_to_count(code);
@@ -41,7 +42,9 @@ class TwoRuns {
     if (const auto* reason = std::get_if<std::string>(&counts))
       return {report(code, nullptr, *reason), exit_status_};
     CountedCode counted(code, request, std::move(std::get<Counts>(counts)));
-    return {report(code, &counted, std::nullopt), exit_status_};
+    Profile profile = report(code, &counted, std::nullopt);
+    profile.counted_functions = names_of_counted(request, counted);
+    return {std::move(profile), exit_status_};
   }
 
  private:
@@ -68,7 +71,7 @@ class TwoRuns {
     signals_.take();
     if (signals_.interruption()) return "the program was interrupted, so it was not run again";
     if (has_crashed(timed_.exit)) return "the program was ended by a signal, so it was not run again";
-    return why_too_short(recording_.log);
+    return options_.baseline ? std::nullopt : why_too_short(recording_.log);
   }
 
   // The counts, or why there are none.

@@ -4,6 +4,7 @@ rafter_library(report
     html/markup.cpp
     html/page.cpp
     html/plot.cpp
+    html/picture_page.cpp
     html/report_page.cpp
     html/row_details.cpp
     html/row_table.cpp
@@ -12,12 +13,19 @@ rafter_library(report
     comparison_text.cpp
     findings.cpp
     labels.cpp
+    machine_comparison_text.cpp
+    markdown/comparison_markdown.cpp
+    markdown/markup.cpp
     svg/chart_drawing.cpp
+    svg/comparison_svg.cpp
     svg/drawing.cpp
     svg/label_layout.cpp
+    svg/page.cpp
+    svg/roof_overlay.cpp
     svg/roofline_svg.cpp
     terminal/canvas.cpp
     terminal/comparison_report.cpp
+    terminal/machine_comparison_report.cpp
     terminal/machine_report.cpp
     terminal/machine_tables.cpp
     terminal/profile_report.cpp

@@ -28,12 +28,14 @@ void add_flat(Chart& chart, const std::optional<ComputeRoof>& roof, bool is_roof
   const auto coincides = [&](const Flat& flat) { return std::abs(flat.gflops / roof->gflops - 1) < 0.1; };
   if (!is_roof && std::ranges::any_of(chart.flats, coincides)) return;
   chart.flats.push_back(
-      {fmt::format("{} {}", name_of(roof->precision), ceiling_label(roof->kind, roof->vector_bits)),
+      {fmt::format("{} {}", name_of(roof->precision),
+                   roof->vector_bits == 0 ? "peak" : ceiling_label(roof->kind, roof->vector_bits)),
        roof->gflops, is_roof});
 }
 
 // Each precision gets its roof, and the first its ceilings too.
 void add_roofs(Chart& chart, const Machine& machine, const std::vector<Precision>& precisions) {
+  chart.is_measured = !machine.source;
   const model::Roofs roofs = model::roofs_at(machine, chart.threads, chart.nodes);
   const auto rate = chart.core_bytes ? &MemoryRoof::core_gbytes_per_s : &MemoryRoof::gbytes_per_s;
   for (const Level level : {Level::l1, Level::l2, Level::l3, Level::dram}) {
@@ -204,9 +206,9 @@ std::string slope_label(const Slope& slope) {
 
 std::string about_chart(const Chart& chart, size_t rows) {
   std::string caption = fmt::format(
-      "Roofs are measured on {}; each level's is that of its fastest access pattern. Thin broken lines are "
+      "Roofs are {} {}; each level's is that of its fastest access pattern. Thin broken lines are "
       "the ceilings of other kinds of instruction.",
-      threads_label(chart));
+      chart.is_measured ? "measured on" : "as stated for", threads_label(chart));
   if (!chart.points.empty()) {
     caption +=
         " A point grows with its time, and has the colour of the roof that binds it. The short line at or "

@@ -57,6 +57,8 @@ struct Chart {
   std::vector<Slope> slopes;  // L1 first
   std::vector<Flat> flats;    // highest first
   std::vector<Point> points;
+  std::vector<Point> earlier_points;  // in a comparison: where the rows of these numbers were
+  bool is_measured = true;            // of the roofs
 
   bool has_roofs() const { return !slopes.empty() && !flats.empty(); }
   // A slope rises to the highest flat, and a flat starts at the highest slope.

@@ -160,6 +160,11 @@ std::string run_summary(const Profile& profile) {
   }
   if (profile.total.tracing_seconds > 0)
     summary += fmt::format(", and {} more for tracing", format_seconds(profile.total.tracing_seconds));
+  if (const auto& projection = profile.projection) {
+    return fmt::format("modelled: {} on {}, projected from {} on {}", format_seconds(profile.total.seconds),
+                       elide(printable(machine.name), 50), format_seconds(projection->measured_seconds),
+                       elide(printable(projection->measured_on), 50));
+  }
   if (profile.delay_seconds > 0)
     summary += fmt::format(", from {} on", format_seconds(profile.delay_seconds));
   if (profile.pid) summary += fmt::format(", of process {}", *profile.pid);
@@ -174,6 +179,7 @@ std::string machine_summary(const Machine& machine, int threads) {
   if (machine.clock_ghz) summary += fmt::format(" at {} GHz", format_number(*machine.clock_ghz));
   if (!machine.simd.empty()) summary += ", " + machine.simd;
   if (!machine.measured_at.empty()) summary += ", measured " + machine.measured_at;
+  if (machine.source) summary += ". Not measured by Rafter. " + *machine.source;
   return summary;
 }
 

@@ -162,6 +162,8 @@ std::string main_clause(const Profile& profile) {
 }
 
 std::string ending_clause(const Profile& profile) {
+  if (profile.projection)
+    return fmt::format("as modelled for {}, ", elide(printable(profile.machine.name), 50));
   const int signal = profile.exit_status.value_or(0) - exit_status::signal_base;
   if (signal == SIGINT) return "in the run up to the interrupt, ";
   const char* name = signal > 0 ? sigabbrev_np(signal) : nullptr;

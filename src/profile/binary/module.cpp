@@ -101,6 +101,12 @@ Module* ModuleSet::open(const std::string& path, const std::string& readable_pat
   return place->second;
 }
 
+std::vector<Module*> ModuleSet::all() const {
+  std::vector<Module*> modules;
+  for (const auto& module : modules_) modules.push_back(module.get());
+  return modules;
+}
+
 Module* ModuleSet::adopt(const std::string& path, std::unique_ptr<ElfImage> image) {
   if (!image) return nullptr;
   // A script may build or unpack the same program anew for each run.

@@ -66,6 +66,7 @@ class ModuleSet {
  public:
   // Null if the file is gone or is not a module. It is read from `readable_path` if there is one.
   Module* open(const std::string& path, const std::string& readable_path = {});
+  std::vector<Module*> all() const;
 
  private:
   Module* adopt(const std::string& path, std::unique_ptr<ElfImage> image);

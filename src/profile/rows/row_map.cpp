@@ -88,7 +88,7 @@ FunctionNests RowMap::nests_of(const Function& function) {
   if (function.loops.empty()) return {.nest_of = std::vector(function.instructions.size(), no_index)};
   Usage& usage = usage_[&function];
   // Debug information can take seconds to read, which a row that will not be listed is not worth.
-  if (usage.seconds >= least_listed_share * total_seconds_) {
+  if (usage.may_be_listed || usage.seconds >= least_listed_share * total_seconds_) {
     if (auto nests = nests_from_source(function)) return std::move(*nests);
   }
   usage.seconds_by_block.resize(function.blocks.size());

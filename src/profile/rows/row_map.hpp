@@ -45,6 +45,8 @@ class RowMap {
   const std::vector<Row>& rows() const { return rows_; }
   const std::vector<Frame>& frames_of(size_t stack) const { return frames_[stack]; }
   const FunctionToCount& rows_of(const Function& function);
+  // Before `rows_of`: its rows may be listed, however few samples it has.
+  void divide_by_source(const Function& function) { usage_[&function].may_be_listed = true; }
 
   // A callee is charged to a loop only if both are counted, so that the row's time and work agree.
   using IsCounted = std::function<bool(const Function&)>;
@@ -63,6 +65,7 @@ class RowMap {
     double sampled_seconds = 0;
     std::set<int> spinning_loops;
     double recursive_seconds = 0;  // sampled in a call from itself
+    bool may_be_listed = false;
   };
 
   void note_usage(const std::vector<Frame>& frames, const SampleLog::StackTotal& total);

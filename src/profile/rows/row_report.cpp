@@ -153,8 +153,11 @@ class RowReport {
 
   // Leaves tallies for those rows only.
   std::vector<RowId> choose_listed_rows() {
+    const std::set<RowId> kept = code_.baseline.rows_to_list(code_.rows, work_);
     std::vector<RowId> rows;
-    for (const auto& [row, tally] : tallies_) rows.push_back(row);
+    for (const auto& [row, tally] : tallies_) {
+      if (!kept.contains(row)) rows.push_back(row);
+    }
     std::ranges::sort(rows, std::greater{}, [&](RowId row) { return tallies_.at(row).seconds; });
     while (!rows.empty()) {
       const Tally& last = tallies_.at(rows.back());
@@ -166,6 +169,7 @@ class RowReport {
       tallies_.erase(rows.back());
       rows.pop_back();
     }
+    for (const RowId row : kept) rows.push_back(tallies_.try_emplace(row).first->first);
     return rows;
   }
 

@@ -19,6 +19,9 @@ class Chooser {
   CountRequest choose() {
     for (size_t stack = 0; stack < code_.log.stacks().size(); ++stack) weigh(stack);
     for (const Function* function : longest_first(function_seconds_)) add(*function);
+    for (const Function* function : code_.baseline.functions()) add(*function);
+    for (const RowId row : code_.baseline.namesakes())
+      row_seconds_[row] = std::max(row_seconds_[row], least_listed_share * code_.log.seconds());
     add_unsampled_callees();
 
     // Each calling row multiplies the counters of all code outside loops.

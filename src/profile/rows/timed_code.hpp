@@ -1,5 +1,6 @@
 #pragma once
 
+#include "profile/rows/baseline_code.hpp"
 #include "profile/rows/row_map.hpp"
 #include "profile/rows/unsteady_loops.hpp"
 
@@ -15,6 +16,7 @@ struct TimedCode {
   FunctionIndex& functions;
   RowMap rows;
   UnsteadyLoops unsteady;
+  BaselineCode baseline;
 };
 
 // The sampled functions, the loops that call them, and what hot loops call without having been sampled there.

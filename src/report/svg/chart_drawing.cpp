@@ -38,9 +38,13 @@ class ChartDrawer {
       line(start_of(slope), end_of(slope), {level_colour(slope.level), 2.2});
     for (const report::Point& point : chart_.points) draw_other_levels(point);
     for (const report::Point& point : chart_.points) draw_own_roof(point);
+    for (const report::Point& point : chart_.earlier_points) draw_move(point);
     for (const report::Point& point : chart_.points) draw_point(point);
     for (const report::Slope& slope : chart_.slopes) label_slope(slope);
     for (const report::Point& point : chart_.points) label_point(point);
+    for (const report::Point& point : chart_.earlier_points) {
+      if (successor_of(point) == nullptr) label_point(point, " (old)");
+    }
   }
 
  private:
@@ -62,7 +66,7 @@ class ChartDrawer {
 
   // A point's area grows with its time.
   double radius_of(const report::Point& point) const {
-    const double longest_seconds = chart_.points.front().loop->thread_seconds;
+    const double longest_seconds = chart_.points.empty() ? 0 : chart_.points.front().loop->thread_seconds;
     return 4 + 4 * std::sqrt(longest_seconds > 0 ? std::min(point.loop->thread_seconds / longest_seconds, 1.0)
                                                  : 1);
   }
@@ -173,6 +177,33 @@ class ChartDrawer {
     }
   }
 
+  const report::Point* successor_of(const report::Point& earlier) const {
+    const auto point = std::ranges::find(chart_.points, earlier.row, &report::Point::row);
+    return point == chart_.points.end() ? nullptr : &*point;
+  }
+
+  // A ring where the row was, and an arrow to where it is, if there is room for one.
+  void draw_move(const report::Point& earlier) {
+    constexpr double radius = 5, head = 9, head_radians = 0.4;
+    const Position from = centre_of(earlier);
+    drawing_.ring(from, radius, {colour_of(*earlier.loop), 1.8},
+                  fmt::format("{} before: {} GFLOP/s", earlier.row, format_number(earlier.gflops)));
+    layout_.add_obstacle({from.x - radius, from.y - radius, from.x + radius, from.y + radius});
+    const report::Point* later = successor_of(earlier);
+    if (later == nullptr) return;
+    const Position to = centre_of(*later);
+    if (std::hypot(to.x - from.x, to.y - from.y) < radius + head + radius_of(*later)) return;
+    const double radians = std::atan2(to.y - from.y, to.x - from.x);
+    const auto step = [](Position start, double length, double angle) {
+      return Position{start.x + length * std::cos(angle), start.y + length * std::sin(angle)};
+    };
+    const Position tip = step(to, -radius_of(*later) - 2, radians);
+    constexpr Stroke stroke{colour::ink, 1.6};
+    line(step(from, radius + 1, radians), tip, stroke);
+    for (const double side : {-head_radians, head_radians})
+      line(step(tip, -head, radians + side), tip, stroke);
+  }
+
   void draw_point(const report::Point& point) {
     const auto [x, y] = centre_of(point);
     const double radius = radius_of(point);
@@ -184,7 +215,7 @@ class ChartDrawer {
   }
 
   // In a crowd, the number alone: the key under the chart has the name.
-  void label_point(const report::Point& point) {
+  void label_point(const report::Point& point, std::string_view suffix = "") {
     const Position centre = centre_of(point);
     const auto is_near = [&](const report::Point& other) {
       return std::hypot(centre_of(other).x - centre.x, centre_of(other).y - centre.y) < 2 * label_height;
@@ -192,6 +223,7 @@ class ChartDrawer {
     std::string label = std::to_string(point.row);
     if (std::ranges::count_if(chart_.points, is_near) <= 3)
       label.append(" ").append(report::function_label(point.loop->place.function, 28));
+    label += suffix;
     if (point.beyond_axis) label += " \u2192";
     const double radius = radius_of(point);
     if (const auto box = layout_.place_near(centre, radius, Font{}.width_of(label), label_height))

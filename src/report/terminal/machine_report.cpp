@@ -51,7 +51,7 @@ std::string core_kind(const CoreKind& kind, const Style& style) {
 }
 
 std::string notes(const Machine& machine, const Style& style) {
-  std::string text;
+  std::string text = machine.source ? style.paragraph(*machine.source, Tone::plain, "Source: ") : "";
   for (const std::string& note : machine.notes) text += style.paragraph(note, Tone::warning, "Note: ");
   return text;
 }
@@ -59,7 +59,9 @@ std::string notes(const Machine& machine, const Style& style) {
 }  // namespace
 
 std::string machine_report(const Machine& machine, const Style& style) {
-  std::vector<std::string> sections = details(machine, style);
+  // A description has a few roofs, and no spreads or patterns to speak of.
+  std::vector<std::string> sections =
+      machine.source && machine.memory.size() == 1 ? std::vector<std::string>() : details(machine, style);
   sections.insert(sections.begin(), heading(machine, style));
   for (const CoreKind& kind : machine.core_kinds) sections.push_back(core_kind(kind, style));
   const std::string title =

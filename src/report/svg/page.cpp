@@ -1,0 +1,53 @@
+#include "report/svg/page.hpp"
+
+#include "base/text.hpp"
+#include "report/svg/chart_drawing.hpp"
+
+namespace rafter::svg {
+namespace {
+
+int page_columns(const Font& font) {
+  // Running text is narrower on average than the names that a font's width allows for.
+  return static_cast<int>((page_width - 2 * margin) / (0.92 * font.column_width()));
+}
+
+}  // namespace
+
+Page::Page(const std::string& title) : title_(title) {
+  constexpr Font font{.size = 18, .bold = true};
+  paragraph(elide(printable(title), page_columns(font)), font);
+}
+
+void Page::paragraph(const std::string& text, const Font& font) {
+  for (const std::string& line : wrap(printable(text), page_columns(font)))
+    drawing_.text({margin, y_ += 1.4 * font.size}, line, font);
+  y_ += 4;
+}
+
+void Page::chart(const report::Chart& chart) {
+  if (!chart.has_roofs())
+    return paragraph("The machine's roofs are not known, so there is nothing to draw.", small_print);
+  picture([&](Drawing& drawing, const Box& frame) { draw_chart(drawing, chart, frame); });
+}
+
+void Page::picture(const std::function<void(Drawing&, const Box& frame)>& draw) {
+  const Box frame{margin + 62, y_ + 16, page_width - 262, y_ + 496};
+  draw(drawing_, frame);
+  y_ = frame.bottom + 52;
+}
+
+void Page::key_head(std::span<const KeyColumn> columns, const std::vector<std::string>& headings) {
+  key_row(columns, headings, {.size = 11, .bold = true});
+  drawing_.line({margin, y_ + 6}, {page_width - margin, y_ + 6}, {colour::grid});
+  y_ += 4;
+}
+
+void Page::key_row(std::span<const KeyColumn> columns, const std::vector<std::string>& cells, Font font) {
+  y_ += 19;
+  for (size_t i = 0; i < cells.size(); ++i) {
+    font.anchor = columns[i].anchor;
+    drawing_.text({columns[i].x, y_}, cells[i], font);
+  }
+}
+
+}  // namespace rafter::svg
