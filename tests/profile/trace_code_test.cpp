@@ -2,6 +2,7 @@
 
 #include <gmock/gmock.h>
 
+#include "profile/isa.hpp"
 #include "support/profiling.hpp"
 
 namespace rafter::profile::x86 {

@@ -5,4 +5,4 @@ rafter_test(ranks
     meeting_test.cpp
     merge_test.cpp
     merged_report_test.cpp
-  LIBRARIES rafter::ranks rafter::report rafter::samples)
+  LIBRARIES rafter::diagnose rafter::ranks rafter::report rafter::samples)

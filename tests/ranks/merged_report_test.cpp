@@ -1,6 +1,6 @@
 #include <gmock/gmock.h>
 
-#include "model/placement.hpp"
+#include "diagnose/diagnose.hpp"
 #include "ranks/merge.hpp"
 #include "report/terminal/profile_report.hpp"
 #include "report/verdict.hpp"
@@ -25,7 +25,7 @@ Profile placed_job(const std::vector<double>& seconds, int ranks_per_node, uint6
   }
   Profile profile = merger.finish();
   profile.machine = samples::sample_machine();
-  model::place_loops(profile);
+  diagnose::place_and_diagnose(profile);
   return profile;
 }
 
@@ -47,9 +47,11 @@ TEST(MergedReport, ShowsTheSpreadAndTheRoofsOfAllNodes) {
   EXPECT_THAT(text, HasSubstr("roofs of 2 nodes with 2 threads each"));
 }
 
-TEST(MergedReport, TheVerdictNamesARankThatTakesFarLonger) {
-  EXPECT_THAT(report::verdict(placed_job({1, 3}, 2)), HasSubstr("rank 1 is in it 1.5x as long as the mean"));
-  EXPECT_THAT(report::verdict(placed_job({3, 3}, 2)), Not(HasSubstr("rank")));
+TEST(MergedReport, NamesARankThatTakesFarLonger) {
+  const Profile uneven = placed_job({1, 3}, 1);
+  EXPECT_THAT(terminal::profile_report(uneven, {}), HasSubstr("3.00 s on rank 1 and 1.00 s on rank 0"));
+  EXPECT_THAT(report::verdict(uneven), HasSubstr("start with its imbalance finding"));
+  EXPECT_THAT(report::verdict(placed_job({3, 3}, 1)), Not(HasSubstr("imbalance")));
 }
 
 }  // namespace
