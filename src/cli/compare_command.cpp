@@ -7,7 +7,7 @@
 #include "compare/comparison_json.hpp"
 #include "compare/named_machines.hpp"
 #include "report/comparison_text.hpp"
-#include "report/html/picture_page.hpp"
+#include "report/html/comparison_page.hpp"
 #include "report/machine_comparison_text.hpp"
 #include "report/markdown/comparison_markdown.hpp"
 #include "report/svg/comparison_svg.hpp"
@@ -81,7 +81,7 @@ class CompareCommand : public Command {
          .json =
              [&] { return json::to_text(to_json(comparison, gate, report::comparison_verdict(comparison))); },
          .svg = [&] { return svg::comparison_svg(comparison, gate); },
-         .html = [&] { return html::picture_page(svg::comparison_svg(comparison, gate)); },
+         .html = [&] { return html::comparison_page(comparison, gate); },
          .markdown = [&] { return markdown::comparison_markdown(comparison, gate); }});
     if (gate && gate->refusal) throw UserError(gate->refusal->cause, gate->refusal->remedy);
     return gate && gate->result == compare::GateResult::failed ? exit_status::check_failed
@@ -97,7 +97,7 @@ class CompareCommand : public Command {
              },
          .json = [&] { return json::to_text(to_json(comparison, report::machine_verdict(comparison))); },
          .svg = [&] { return svg::comparison_svg(comparison); },
-         .html = [&] { return html::picture_page(svg::comparison_svg(comparison)); },
+         .html = [&] { return html::comparison_page(comparison); },
          .markdown = [&] { return markdown::comparison_markdown(comparison); }});
   }
 

@@ -1,10 +1,10 @@
 rafter_library(report
   SOURCES
     chart.cpp
+    html/comparison_page.cpp
     html/markup.cpp
     html/page.cpp
     html/plot.cpp
-    html/picture_page.cpp
     html/report_page.cpp
     html/row_details.cpp
     html/row_table.cpp

@@ -1,7 +1,9 @@
 #include <gmock/gmock.h>
 
 #include "base/files.hpp"
+#include "compare/rules.hpp"
 #include "report/browser.hpp"
+#include "report/html/comparison_page.hpp"
 #include "report/html/report_page.hpp"
 #include "samples/sample_profile.hpp"
 
@@ -165,6 +167,40 @@ TEST_F(InChromium, TheKeyboardAloneReachesAllOfTwoHundredRows) {
   page.resize(380, 800);
   EXPECT_LE(page.number_of("document.documentElement.scrollWidth"), 380);
   EXPECT_LT(point_x(2), 380) << "the plot is drawn again";
+}
+
+TEST_F(InChromium, AComparisonHasArrowsOrASecondMachinesRoofs) {
+  support::Browser& page = *browser_;
+  const Profile before = traced_profile();
+  Profile after = before;
+  Loop& mended = after.loops[2];
+  mended.seconds = mended.thread_seconds = 0.1;
+  mended.traffic->levels[Level::dram] = {960'000'000};
+  mended.findings.clear();
+  after.loops.erase(after.loops.begin() + 1);
+  const compare::Comparison comparison = compare::compare_profiles(before, after);
+  page.open(comparison_page(comparison, compare::Gate{.rules = {{compare::Quantity::flops, 0.05}}}));
+  EXPECT_THAT(page.text_of(".overview h2"), StartsWith("The gate passed"));
+  EXPECT_EQ(page.count_of(".arrow path"), 1) << "the triad has not moved";
+  EXPECT_EQ(page.count_of(point(2) + ".gone"), 1);
+  page.click("#rows th:nth-child(4)");
+  EXPECT_THAT(order(), StartsWith("3,"));
+  page.click(point(3));
+  expect_chosen(3, "column_sums");
+  EXPECT_LT(page.number_of("$('.arrow.chosen circle').getAttribute('cx')"), point_x(3));
+  for (const char* part : {"600 ms\t100 ms\t6.00x", "4.00 GB\t960 MB", "No longer found: strided-access"})
+    EXPECT_THAT(page.text_of("#details"), HasSubstr(part));
+
+  Machine faster = sample_machine();
+  for (MemoryRoof& roof : faster.memory) roof.gbytes_per_s *= 2;
+  page.open(comparison_page(compare::compare_machines(before.machine, faster)));
+  EXPECT_GT(page.number_of("$('.slope.other.DRAM').getAttribute('x2')"),
+            page.number_of("$('.slope.own.DRAM').getAttribute('x2')"));
+  page.click("input[name=L2]");
+  EXPECT_EQ(page.count_of(".slope"), 6);
+  page.click("input[name='other fp32 256-bit FMA']");
+  EXPECT_EQ(page.count_of(".flat.other"), 1);
+  EXPECT_EQ(page.count_of(".flat.own"), 2);
 }
 
 TEST_F(InChromium, NamesStayTextAndSparePagesWork) {

@@ -38,11 +38,13 @@ std::string align_class(const terminal::Column& column) {
 }  // namespace
 
 std::string document(const Page& page) {
+  Markup summary;
+  for (const std::string& line : page.summary) summary += Tag("p.faint")(line);
   Markup whole = Markup::verbatim(std::string(preamble));
   whole += Tag("title")(page.title, " - Rafter");
   whole += Tag("style")(Markup::verbatim(std::string(style_sheet)));
   whole += Tag("header")(Tag("button.scripted").with("id", "theme")("Light / dark"), Tag("p.brand")("Rafter"),
-                         Tag("h1").with("title", page.title)(page.title), Tag("p.faint")(page.summary));
+                         Tag("h1").with("title", page.title)(page.title), summary);
   whole += Tag("p.verdict").unless_empty(page.verdict);
   whole += Tag(page.details.empty() ? "main" : "main.with-details")(Tag("div.overview")(page.overview),
                                                                     Tag("aside.card")

@@ -2,6 +2,7 @@
 
 #include <span>
 #include <string>
+#include <vector>
 
 #include "report/html/markup.hpp"
 #include "report/terminal/table.hpp"
@@ -11,7 +12,7 @@ namespace rafter::html {
 // What every report shares. All of it but the plot can be read without scripts.
 struct Page {
   std::string title;
-  std::string summary;
+  std::vector<std::string> summary;  // its lines
   std::string verdict;
   Markup overview;  // the plot and the table of rows
   Markup details;   // one for each row; the chosen row's stands beside the rest of the page

@@ -9,6 +9,7 @@
 #include "base/units.hpp"
 #include "model/roofline.hpp"
 #include "report/html/page.hpp"
+#include "report/html/row_table.hpp"
 #include "report/labels.hpp"
 #include "report/traffic_labels.hpp"
 #include "schema/json_writer.hpp"
@@ -25,17 +26,18 @@ std::string flat_text(const report::Flat& flat) {
 std::string flat_switch(const std::string& side, const report::Flat& flat) { return side + " " + flat.label; }
 
 json::Object roofs_json(const report::Chart& chart, const std::string& side) {
+  const std::string whose = side == "other" ? "old " : "";
   const auto slope_json = [&](const report::Slope& slope) {
     const auto ridge = [&](const report::Flat& flat) {
       return model::Roofline{flat.gflops, slope.gbytes_per_s}.ridge();
     };
     return json::Object{{"level", slope.level},
-                        {"label", report::slope_label(slope)},
+                        {"label", whose + report::slope_label(slope)},
                         {"ridges", json::list_of(chart.flats, ridge)}};
   };
   const auto flat_json = [&](const report::Flat& flat) {
     return json::Object{{"name", flat_switch(side, flat)},
-                        {"label", flat_text(flat)},
+                        {"label", whose + flat_text(flat)},
                         {"gflops", flat.gflops},
                         {"isRoof", flat.is_roof}};
   };
@@ -63,6 +65,7 @@ json::Object place_json(const report::Point& point, bool by_level) {
 json::List tip_lines(const PlotPoint& shown) {
   const Loop& loop = *shown.point.loop;
   json::List lines;
+  if (shown.is_gone) lines.emplace_back("as it was in the old run");
   if (!shown.is_region) lines.emplace_back(printable(report::source_label(loop)));
   lines.emplace_back(
       fmt::format("{} GFLOP/s for {}", format_number(shown.point.gflops), format_seconds(loop.seconds)));
@@ -88,9 +91,10 @@ json::Object point_json(const PlotPoint& shown, bool by_level) {
       {"title", report::function_label(loop.place.function, 90)},
       {"tip", tip_lines(shown)},
       {"seconds", loop.thread_seconds},
-      {"bound", placement ? bound_name(*placement) : "none"},
+      {"bound", bound_of(loop)},
       {"roofGflops", has_roof ? json::Value(shown.point.gflops / placement->roof_fraction) : json::Value()},
       {"isRegion", shown.is_region},
+      {"isGone", shown.is_gone},
       {"isBeyondAxis", shown.point.beyond_axis},
       {"place", place_json(shown.point, by_level)},
       {"before", json::maybe_of(shown.before,
@@ -104,7 +108,7 @@ Markup scene_script(const Plot& plot) {
     return json::List{std::min(first.least, second.least), std::max(first.most, second.most)};
   };
   json::List roofs{roofs_json(chart, "own")};
-  if (plot.other) roofs.emplace_back(roofs_json(other, "other"));
+  if (plot.other && other.has_roofs()) roofs.emplace_back(roofs_json(other, "other"));
   const json::Object scene{{"intensities", joined(chart.intensity, other.intensity)},
                            {"rates", joined(chart.gflops, other.gflops)},
                            {"title", report::intensity_title(chart)},
@@ -155,8 +159,8 @@ Markup switches_of(const Plot& plot) {
     levels += plot_switch("regions", "", "regions");
   Markup groups = switch_group("Levels", levels);
   if (!plot.other) return groups += switch_group("Ceilings", flat_switches(plot.chart, "own", true));
-  groups += switch_group(plot.name + " (solid)", flat_switches(plot.chart, "own", false));
-  return groups += switch_group(plot.other_name + " (dashed)", flat_switches(*plot.other, "other", false));
+  groups += switch_group("New, solid", flat_switches(plot.chart, "own", false));
+  return groups += switch_group("Old, dashed", flat_switches(*plot.other, "other", false));
 }
 
 Markup zoom_button(const char* id, const char* label, const char* text) {

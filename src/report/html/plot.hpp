@@ -15,15 +15,13 @@ struct PlotPoint {
   report::Point point;
   std::optional<report::Point> before;  // where its arrow starts
   bool is_region = false;
+  bool is_gone = false;  // the point is where it was
 };
 
 struct Plot {
   report::Chart chart;  // the roofs, and axes that hold every point
   std::vector<PlotPoint> points;
-  // A second machine's roofs, which are drawn dashed.
-  std::optional<report::Chart> other;
-  std::string name;  // of each machine, where there are two
-  std::string other_name;
+  std::optional<report::Chart> other;  // the old machine's roofs, which are drawn dashed
   std::string caption;
 };
 

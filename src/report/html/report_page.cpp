@@ -6,13 +6,13 @@
 
 #include "base/units.hpp"
 #include "model/ridges.hpp"
+#include "report/findings.hpp"
 #include "report/html/page.hpp"
 #include "report/html/plot.hpp"
 #include "report/html/row_details.hpp"
 #include "report/html/row_table.hpp"
 #include "report/labels.hpp"
 #include "report/terminal/machine_tables.hpp"
-#include "report/terminal/profile_tables.hpp"
 #include "report/terminal/rank_table.hpp"
 #include "report/traffic_labels.hpp"
 #include "report/verdict.hpp"
@@ -24,8 +24,6 @@ namespace {
 
 // Beyond this a page grows slow, and the rows that are left take under a thousandth of the time each.
 constexpr size_t most_page_rows = 1000;
-
-std::string loop_key(size_t row) { return fmt::format("row-{}", row); }
 
 RowTable empty_loop_table() {
   return RowTable(
@@ -52,13 +50,7 @@ std::vector<RowCell> loop_cells(const Loop& loop, const Totals& total) {
   std::vector<RowCell> cells{{format_seconds(loop.thread_seconds),
                               format_share(time_share(loop.thread_seconds, total)), loop.thread_seconds},
                              {report::number_label(gflops(loop)), "", gflops(loop)},
-                             {loop.has_rate() ? "-" : "?"}};
-  if (const auto& placement = loop.placement) {
-    cells.back() = {
-        format_share(placement->roof_fraction),
-        report::roof_label(*placement) + (placement->standing == Standing::above_roof ? " (fault)" : ""),
-        placement->roof_fraction, terminal::tone_of(*placement)};
-  }
+                             roof_cell(loop)};
   for (const Level level : all_levels) cells.push_back(bytes_cell(loop, level));
   if (!loop.findings.empty()) {
     const Finding& best = loop.findings.front();
@@ -68,25 +60,26 @@ std::vector<RowCell> loop_cells(const Loop& loop, const Totals& total) {
   return cells;
 }
 
-Markup ranked_findings(std::span<const Loop> loops) {
-  std::vector<std::pair<const Finding*, size_t>> ranked;
-  for (size_t i = 0; i < loops.size(); ++i) {
-    for (const Finding& finding : loops[i].findings) ranked.emplace_back(&finding, i);
-  }
-  std::ranges::stable_sort(ranked, std::greater{},
-                           [](const auto& entry) { return entry.first->saved_seconds; });
+Markup finding_list(const Profile& profile) {
+  std::vector<report::RankedFinding> ranked = report::ranked_findings(profile);
+  const auto row_of = [&](const Loop* loop) -> size_t { return loop - profile.loops.data() + 1; };
+  std::erase_if(ranked,
+                [&](const report::RankedFinding& entry) { return row_of(entry.loop) > most_page_rows; });
   constexpr size_t most_shown = 8;
   Markup shown;
   Markup folded;
-  for (size_t count = 0; const auto& [finding, i] : ranked) {
+  for (size_t count = 0; const auto& [loop, finding] : ranked) {
     const Markup link = Tag("a").with(
-        "href", "#" + loop_key(i + 1))(fmt::format("{} {}", i + 1, report::loop_label(loops[i])));
-    (++count <= most_shown ? shown : folded) += finding_item(*finding, link);
+        "href", "#" + loop_key(row_of(loop)))(fmt::format("{} {}", row_of(loop), report::loop_label(*loop)));
+    (++count <= most_shown ? shown : folded) += finding_item(*finding, profile.total, link);
   }
-  Markup list = Tag("ul.findings").unless_empty(shown);
-  if (folded.empty()) return list;
-  return list += Tag("details")(Tag("summary")(fmt::format("{} more", ranked.size() - most_shown)),
-                                Tag("ul.findings")(folded));
+  if (shown.empty()) return {};
+  Markup list = Tag("ul.findings")(shown);
+  if (!folded.empty())
+    list += Tag("details")(Tag("summary")(fmt::format("{} more", ranked.size() - most_shown)),
+                           Tag("ul.findings")(folded));
+  return list +=
+         Tag("p.caption")("Each gain is modelled for one change alone; those of one row do not add up.");
 }
 
 Markup time_outside(std::span<const Loop> listed, const Profile& profile) {
@@ -129,13 +122,14 @@ std::string report_page(const Machine& machine) {
   Plot plot{.chart = report::chart_of(machine)};
   plot.caption = report::about_chart(plot.chart);
   Page page{.title = "Roofline of " + machine.name,
-            .summary = report::machine_summary(machine, plot.chart.threads),
+            .summary = {report::machine_summary(machine, plot.chart.threads)},
             .overview = plot_card(plot)};
   page.appendix += notes_card(machine.notes);
   page.appendix += card("Roofs and caches", machine_tables(machine));
   for (const CoreKind& kind : machine.core_kinds)
     page.appendix += card(
         kind.name, machine_tables({.levels = kind.levels, .compute = kind.compute, .memory = kind.memory}));
+  if (machine.source) return document(page);  // a description has no spreads or patterns
   std::vector<int> counts = model::measured_thread_counts(machine.compute, machine.memory);
   if (counts.size() > 2) counts = {counts.front(), counts.back()};
   Markup every = static_table(terminal::compute_table(machine.compute, counts));
@@ -148,7 +142,7 @@ std::string report_page(const Machine& machine) {
 std::string report_page(const Profile& profile) {
   const std::span loops = std::span(profile.loops).first(std::min(profile.loops.size(), most_page_rows));
   Page page{.title = "Profile of " + report::command_label(profile),
-            .summary = report::run_summary(profile),
+            .summary = {report::run_summary(profile)},
             .verdict = report::verdict(profile)};
 
   Plot plot{.chart = report::chart_of(profile.machine, report::points_of(loops))};
@@ -160,7 +154,7 @@ std::string report_page(const Profile& profile) {
   SourceFiles sources;
   for (size_t row = 0; const Loop& loop : loops) {
     const std::string key = loop_key(++row);
-    table.add_row(key, std::to_string(row), loop.placement ? bound_name(*loop.placement) : "none",
+    table.add_row(key, std::to_string(row), bound_of(loop),
                   {report::function_label(loop.place.function, 60), report::source_label(loop)},
                   loop_cells(loop, profile.total));
     page.details += details_article(key, std::to_string(row), loop, loop_details(loop, profile, sources));
@@ -171,7 +165,7 @@ std::string report_page(const Profile& profile) {
   std::vector<std::string> notes = profile.notes;
   if (const auto& reason = profile.total.no_counts_reason)
     notes.insert(notes.begin(), "No counts: " + *reason + ".");
-  page.appendix += card("Findings, by the time that they would save", ranked_findings(loops));
+  page.appendix += card("Findings, by the time that each should save", finding_list(profile));
   page.appendix += notes_card(notes);
   page.appendix += card("All of the time", time_outside(loops, profile));
   page.appendix += card("Ranks", static_table(terminal::rank_table(profile)));

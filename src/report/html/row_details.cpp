@@ -5,6 +5,7 @@
 #include "base/text.hpp"
 #include "base/units.hpp"
 #include "report/chart.hpp"
+#include "report/findings.hpp"
 #include "report/html/traffic_diagram.hpp"
 #include "report/labels.hpp"
 #include "report/verdict.hpp"
@@ -47,7 +48,9 @@ Markup figure_list(const Loop& loop, const Profile& profile) {
       add("Cycles per instr.", format_number(*cpi));
     if (const auto classes = report::flop_classes(*work); !classes.empty())
       add("Kind of FLOPs", fmt::format("{}", fmt::join(classes, ", ")));
-    add("Counts", loop.count_error ? "estimated, \u00b1" + format_share(*loop.count_error) : "exact");
+    add("Counts", loop.inside_share  ? "apportioned by time"
+                  : loop.count_error ? "estimated, \u00b1" + format_share(*loop.count_error)
+                                     : "exact");
   }
   return Tag("dl.figures")(list);
 }
@@ -108,7 +111,7 @@ Markup details_part(const std::string& heading, const Markup& content) {
 
 Markup loop_details(const Loop& loop, const Profile& profile, SourceFiles& sources) {
   Markup findings;
-  for (const Finding& finding : loop.findings) findings += finding_item(finding);
+  for (const Finding& finding : loop.findings) findings += finding_item(finding, profile.total);
   Markup content = Tag("p")("It ", report::diagnosis(loop, profile), ".");
   if (loop.placement && !report::point_of(loop, 0))
     content += Tag("p.caption")("It does next to no FLOPs, so it has no point on the roofline.");
@@ -116,16 +119,17 @@ Markup loop_details(const Loop& loop, const Profile& profile, SourceFiles& sourc
   content += details_part("Source", source_listing(sources.excerpt(loop, profile)));
   content += details_part("Traffic", traffic_diagram(loop, profile));
   content += details_part("Streams of accesses", stream_table(loop));
-  content += details_part("Figures", figure_list(loop, profile));
+  content += details_part(profile.projection ? "Figures, with modelled times" : "Figures",
+                          figure_list(loop, profile));
   content += details_part("Calls", call_list(loop));
   if (profile.ranks && profile.ranks->profiled > 1) content += details_part("Time per rank", rank_bars(loop));
   return content;
 }
 
-Markup finding_item(const Finding& finding, const Markup& place) {
+Markup finding_item(const Finding& finding, const Totals& total, const Markup& place) {
   const bool gains = finding.speedup > 1;
-  const std::string gain = fmt::format("{} modelled, saving {} of the run", speedup_label(finding),
-                                       format_seconds(finding.saved_seconds));
+  const std::string gain =
+      fmt::format("{} modelled; saves {}", speedup_label(finding), report::saving_label(finding, total));
   return Tag(gains ? "li.gains" : "li")(Tag("div")(Tag("b")(name_of(finding.kind)), " ", place, " ",
                                                    Tag("span.gain").unless_empty(gains ? gain : "")),
                                         Tag("p")(finding.message));

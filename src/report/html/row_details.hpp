@@ -19,7 +19,7 @@ Markup details_part(const std::string& heading, const Markup& content);
 Markup loop_details(const Loop& loop, const Profile& profile, SourceFiles& sources);
 
 // Its kind and what it would gain, then `place` and its message.
-Markup finding_item(const Finding& finding, const Markup& place = {});
+Markup finding_item(const Finding& finding, const Totals& total, const Markup& place = {});
 // "1.6×".
 std::string speedup_label(const Finding& finding);
 

@@ -5,7 +5,11 @@
 #include <algorithm>
 #include <array>
 
+#include "base/units.hpp"
 #include "report/html/page.hpp"
+#include "report/labels.hpp"
+#include "report/terminal/profile_tables.hpp"
+#include "schema/names.hpp"
 
 namespace rafter::html {
 namespace {
@@ -28,6 +32,18 @@ Markup body_cell(const RowCell& cell, const std::string& classes) {
 }
 
 }  // namespace
+
+std::string loop_key(size_t row) { return fmt::format("row-{}", row); }
+
+std::string_view bound_of(const Loop& loop) { return loop.placement ? bound_name(*loop.placement) : "none"; }
+
+RowCell roof_cell(const Loop& loop) {
+  if (!loop.placement) return {loop.has_rate() ? "-" : "?"};
+  const Placement& placement = *loop.placement;
+  return {format_share(placement.roof_fraction),
+          report::roof_label(placement) + (placement.standing == Standing::above_roof ? " (fault)" : ""),
+          placement.roof_fraction, terminal::tone_of(placement)};
+}
 
 void RowTable::add_row(const std::string& key, const std::string& number, std::string_view bound,
                        const RowCell& name, std::vector<RowCell> cells) {

@@ -6,6 +6,7 @@
 
 #include "report/html/markup.hpp"
 #include "report/terminal/style.hpp"
+#include "schema/profile.hpp"
 
 namespace rafter::html {
 
@@ -25,6 +26,12 @@ struct RowCell {
   std::optional<double> value;  // to sort by; rows without one come last
   terminal::Tone tone = terminal::Tone::plain;
 };
+
+// For a number that counts from 1.
+std::string loop_key(size_t row);
+// The class that gives a row the colour of the roof that binds it.
+std::string_view bound_of(const Loop& loop);
+RowCell roof_cell(const Loop& loop);
 
 // The table that can be sorted and filtered, and whose rows are tied to their points and details by a key.
 class RowTable {

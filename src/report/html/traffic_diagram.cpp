@@ -48,11 +48,13 @@ Markup link_figures(const Loop& loop, Level level, const LevelTraffic& traffic) 
                                level == Level::l1 ? "stored" : "written")));
 }
 
-std::string diagram_caption(const Loop& loop) {
+std::string diagram_caption(const Loop& loop, const Profile& profile) {
   if (!loop.traffic) {
     return fmt::format("Traffic beyond L1 is not known{}.",
                        loop.no_traffic_reason ? ": " + *loop.no_traffic_reason : "");
   }
+  if (profile.projection)
+    return "The core's bytes are counted. The rest, and every rate, is modelled for this machine.";
   std::string caption =
       fmt::format("The core's bytes are counted. The rest is simulated, from a trace of {} of them.",
                   format_share(loop.traffic->traced_share));
@@ -86,7 +88,7 @@ Markup traffic_diagram(const Loop& loop, const Profile& profile) {
         link_figures(loop, level, traffic));
     ladder += level_box(level, profile);
   }
-  return Tag("figure.traffic")(ladder, Tag("figcaption.caption")(diagram_caption(loop)));
+  return Tag("figure.traffic")(ladder, Tag("figcaption.caption")(diagram_caption(loop, profile)));
 }
 
 Markup stream_table(const Loop& loop) {

@@ -17,14 +17,6 @@ namespace {
 using compare::Comparison;
 using compare::LoopPair;
 
-Cell speedup_cell(const LoopPair& pair) {
-  const double factor = speedup(pair).value_or(1);
-  constexpr double notable = 1.1;
-  return {report::speedup_label(pair), factor > notable       ? Tone::good
-                                       : factor < 1 / notable ? Tone::warning
-                                                              : Tone::plain};
-}
-
 Table timing_table(const Comparison& comparison, const std::vector<size_t>& shown, const Style& style) {
   Table table({{"#"},
                {"Loop", Align::left, true},
@@ -52,10 +44,6 @@ Table timing_table(const Comparison& comparison, const std::vector<size_t>& show
   table.add_rule();
   add_row("", {"total", Tone::strong}, comparison.total());
   return table;
-}
-
-Tone change_tone(const std::string& label) {
-  return label == "=" || label.starts_with('~') ? Tone::faint : Tone::accent;
 }
 
 void add_count_rows(Table& table, const Cell& name, const LoopPair& pair, bool& has_doubt) {
@@ -107,6 +95,18 @@ std::string gate_section(const compare::Gate& gate, const Comparison& comparison
 }
 
 }  // namespace
+
+Cell speedup_cell(const LoopPair& pair) {
+  const double factor = speedup(pair).value_or(1);
+  constexpr double notable = 1.1;
+  return {report::speedup_label(pair), factor > notable       ? Tone::good
+                                       : factor < 1 / notable ? Tone::warning
+                                                              : Tone::plain};
+}
+
+Tone change_tone(const std::string& label) {
+  return label == "=" || label.starts_with('~') ? Tone::faint : Tone::accent;
+}
 
 std::string comparison_report(const Comparison& comparison, const std::optional<compare::Gate>& gate,
                               const Style& style) {

@@ -9,7 +9,6 @@
 #include "schema/names.hpp"
 
 namespace rafter::terminal {
-namespace {
 
 Table contest_table(const compare::MachineComparison& comparison, const Style& style) {
   std::vector<Column> columns;
@@ -22,7 +21,6 @@ Table contest_table(const compare::MachineComparison& comparison, const Style& s
   return table;
 }
 
-// The two roofs over each other, from below a triad's intensity to a blocked matrix product's.
 Table attainable_table(const compare::RoofContest& contest) {
   std::vector<Column> columns{
       {fmt::format("{} {} at FLOP/B", name_of(contest.precision), name_of(contest.level)), Align::left}};
@@ -40,8 +38,6 @@ Table attainable_table(const compare::RoofContest& contest) {
   for (const std::vector<Cell>& row : {before, after, ratios}) table.add_row(row);
   return table;
 }
-
-}  // namespace
 
 std::string machine_comparison_report(const compare::MachineComparison& comparison, const Style& style) {
   std::string notes;

@@ -95,7 +95,10 @@ function drawArrow({view, shapes, isOn}, {point, centre, radius}, state) {
  * @param {string} state
  */
 function drawSpot({shapes}, {point, centre: {x, y}, radius}, state) {
-  const common = {'class': `point ${point.bound} ${state}`, 'data-key': point.key};
+  const common = {
+    'class': `point ${point.bound} ${point.isGone ? 'gone' : ''} ${state}`,
+    'data-key': point.key
+  };
   const reach = 1.3 * radius;
   if (point.isRegion) {
     draw(

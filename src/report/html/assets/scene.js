@@ -46,6 +46,7 @@
  * @property {string} bound
  * @property {number} [roofGflops] What the row's own roof allows.
  * @property {boolean} isRegion
+ * @property {boolean} isGone It has a place only in the old run.
  * @property {boolean} isBeyondAxis
  * @property {Place} place
  * @property {Place} [before]
