@@ -5,6 +5,12 @@ rafter_program(driver.c NAME driver.o NO_DRIVER FLAGS -c -fPIE)
 rafter_program(chain.c)
 rafter_program(forbid.c NO_DRIVER)
 
+rafter_program(compare/gated.c FLAGS -O3)
+rafter_program(compare/gated.c NAME gated_moved FLAGS -O3 -DMOVED -falign-functions=256)
+rafter_program(compare/gated.c NAME gated_flops FLAGS -O3 -DDEGREE=11)
+rafter_program(compare/gated.c NAME gated_dram FLAGS -O3 -DPADDING=1)
+rafter_program(compare/gated.c NAME gated_scalar FLAGS -O3 -fno-tree-vectorize)
+
 foreach(level O0 O1 O2 O3)
   rafter_program(builds/triad.c NAME triad_gcc_${level} FLAGS -${level})
   rafter_program(builds/triad.c NAME triad_clang_${level} COMPILER clang FLAGS -${level})

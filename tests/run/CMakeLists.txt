@@ -5,7 +5,7 @@ set_tests_properties(measure_machine_once PROPERTIES FIXTURES_SETUP machine RUN_
                                                      ENVIRONMENT RAFTER_CACHE_DIR=${cache_dir})
 
 rafter_test(run
-  SOURCES attach_test.cpp bad_input_test.cpp builds_test.cpp control_flow_test.cpp findings_test.cpp
+  SOURCES attach_test.cpp bad_input_test.cpp baseline_test.cpp builds_test.cpp control_flow_test.cpp findings_test.cpp
           instructions_test.cpp
           interpreters_test.cpp libraries_test.cpp mpi_test.cpp one_run_test.cpp output_test.cpp permissions_test.cpp
           processes_test.cpp rows_test.cpp signals_test.cpp threads_test.cpp traffic_test.cpp trial.cpp
