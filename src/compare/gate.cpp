@@ -99,7 +99,7 @@ double known_share(const Profile& profile, Quantity quantity) {
   double known = 0, all = 0;
   for (const Loop& loop : profile.loops) {
     all += loop.thread_seconds;
-    known += amount_of(loop, quantity) ? loop.thread_seconds : 0;
+    known += amount_of(loop, quantity) || stays_in_registers(loop) ? loop.thread_seconds : 0;
   }
   return all > 0 ? known / all : 0;
 }
@@ -152,6 +152,8 @@ Check check_total(const Comparison& comparison, const Rule& rule) {
     check.reason = std::move(reason);
     return check;
   };
+  if (traffic_level(rule.quantity) && stays_in_registers(comparison.total_after))
+    return settle(Outcome::waived, "it loads and stores next to nothing");
   if (!check.before || !check.after) return check;
   const double known_before = known_share(*comparison.before, rule.quantity);
   const double known_after = known_share(*comparison.after, rule.quantity);
@@ -191,11 +193,12 @@ Refusal why_undecided(const Check& check, const Comparison& comparison) {
           remedy};
 }
 
-// A loop without FLOPs has no vector width to lose.
+// A loop without FLOPs has no vector width to lose, and one without bytes no traffic to gain.
 bool applies(const Rule& rule, const LoopPair& pair) {
+  if (!pair.is_matched()) return false;
+  if (traffic_level(rule.quantity)) return !stays_in_registers(*pair.after);
   const auto is_integer = [](const Loop& loop) { return loop.work && !loop.work->is_numerical(); };
-  return pair.is_matched() &&
-         !(is_quality(rule.quantity) && (is_integer(*pair.before) || is_integer(*pair.after)));
+  return !is_quality(rule.quantity) || (!is_integer(*pair.before) && !is_integer(*pair.after));
 }
 
 }  // namespace

@@ -62,7 +62,9 @@ Check judge(const Loop& before, const Loop& after, const Rule& rule) {
   const Reading likeliest{from->value, to->value, rises};
   const double negligible =
       std::min(negligible_amount(before, rule.quantity), negligible_amount(after, rule.quantity));
-  const bool is_small = harshest.loss() <= negligible;
+  // Bursts leave a row that lives in a cache some doubt, and that should take more than a trifle to stop a
+  // merge.
+  const bool is_small = harshest.loss() <= (traffic_level(rule.quantity) ? 10 : 1) * negligible;
   if (!likeliest.exceeds(rule.limit) && (is_small || !harshest.exceeds(2 * rule.limit))) return check;
   if (kindest.exceeds(rule.limit) && kindest.loss() > negligible) {
     check.outcome = Outcome::failed;

@@ -64,6 +64,10 @@ double negligible_amount(const Loop& loop, Quantity quantity) {
   return static_cast<double>(loop.work->instructions) / 10'000;
 }
 
+bool stays_in_registers(const Loop& loop) {
+  return loop.work && loop.work->core_bytes() <= loop.work->instructions / 10'000;
+}
+
 double relative_change(double before, double after) {
   if (before == after) return 0;
   return before > 0 ? after / before - 1 : HUGE_VAL;

@@ -51,6 +51,9 @@ std::optional<Amount> amount_of(const Loop& loop, Quantity quantity);
 // A difference up to this does not matter to the row, however large a share of the quantity it is.
 double negligible_amount(const Loop& loop, Quantity quantity);
 
+// Such a row has no traffic to speak of, whether or not it was traced.
+bool stays_in_registers(const Loop& loop);
+
 // 0.1 for a tenth more; infinite for something that was nothing.
 double relative_change(double before, double after);
 

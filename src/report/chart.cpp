@@ -68,6 +68,8 @@ void fit_axes(Chart& chart) {
     x = {std::min(x.least, chart.end_intensity(slope) / 4), std::max(x.most, chart.end_intensity(slope) * 3)};
   }
   Axis y{chart.flats.back().gflops / 2, chart.flats.front().gflops * 1.6};
+  // Without ceilings under the roof, the slope would be a stub.
+  if (chart.flats.size() == 1) y.least = std::min(y.least, x.least * chart.slopes.back().gbytes_per_s);
   for (const Point& point : chart.points) {
     x = {std::min(x.least, point.intensity / 2), std::max(x.most, point.intensity * 2)};
     y = {std::min(y.least, point.gflops / 2), std::max(y.most, point.gflops * 1.6)};

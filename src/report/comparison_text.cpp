@@ -23,6 +23,7 @@ std::string relative_change_label(double before, double after) {
   const double change = compare::relative_change(before, after);
   if (std::isinf(change)) return "from 0";
   if (change >= 1) return format_number(1 + change) + 'x';
+  if (change < -0.99) return '-' + format_share(after > 0 ? std::min(-change, 0.999) : 1);
   constexpr double unseen = 0.0005;
   return std::abs(change) < unseen
              ? "="
@@ -63,6 +64,13 @@ std::string main_cause(const compare::Comparison& comparison) {
   }
   return fmt::format(" The largest change is in {}, from {} to {}.", name,
                      format_seconds(cause->before->seconds), format_seconds(cause->after->seconds));
+}
+
+// On a busy machine, or with other threads, wall time tells only a part.
+std::string cpu_time_remark(const compare::Comparison& comparison, double factor) {
+  const double before = comparison.total_before.thread_seconds, after = comparison.total_after.thread_seconds;
+  if (before <= 0 || after <= 0 || std::abs(std::log(before / after / factor)) < 0.15) return "";
+  return fmt::format(" Its CPU time went from {} to {}.", format_seconds(before), format_seconds(after));
 }
 
 std::string rules_label(const std::vector<compare::Rule>& rules) {
@@ -127,7 +135,9 @@ std::string speedup_label(const LoopPair& pair) {
 }
 
 TimingLabels timing_labels(const LoopPair& pair, std::string_view arrow) {
-  return {both_sides(pair, arrow, [](const Loop& loop) { return format_seconds(loop.seconds); }),
+  return {both_sides(
+              pair, arrow,
+              [](const Loop& loop) { return loop.seconds > 0 ? format_seconds(loop.seconds) : "no sample"; }),
           both_sides(pair, arrow,
                      [](const Loop& loop) {
                        return loop.has_rate() && loop.work->is_numerical() ? format_number(*gflops(loop))
@@ -227,9 +237,11 @@ std::string comparison_verdict(const compare::Comparison& comparison) {
                   format_seconds(comparison.total_before.seconds), is_modelled ? ", as modelled" : "");
   const double factor = speedup(comparison.total()).value_or(1);
   constexpr double usual_noise = 1.05;
-  if (std::max(factor, 1 / factor) < usual_noise) return times + ", which is about the same.";
-  return fmt::format("{}, so it is {}x as {}.{}", times, format_number(std::max(factor, 1 / factor)),
-                     factor > 1 ? "fast" : "slow", main_cause(comparison));
+  if (std::max(factor, 1 / factor) < usual_noise)
+    return times + ", which is about the same." + cpu_time_remark(comparison, factor);
+  return fmt::format("{}, so it is {}x as {}.{}{}", times, format_number(std::max(factor, 1 / factor)),
+                     factor > 1 ? "fast" : "slow", cpu_time_remark(comparison, factor),
+                     main_cause(comparison));
 }
 
 }  // namespace rafter::report

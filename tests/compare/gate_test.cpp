@@ -138,6 +138,7 @@ TEST(GateOnTraffic, WeighsDoubtAndSize) {
   EXPECT_EQ(result(triad_loop(), 20e9, 24e9, 0.1e9), GateResult::failed);
   EXPECT_EQ(result(triad_loop(), 20e9, 24e9, 3e9), GateResult::undecided);
   EXPECT_EQ(result(product_loop(), 1e3, 1e6, 0), GateResult::passed) << "beside 60 GB of core bytes";
+  EXPECT_EQ(result(product_loop(), 2e8, 1.5e8, 2e8), GateResult::passed) << "a cold start leaves this doubt";
   EXPECT_EQ(result(product_loop(), 0, 1e9, 0), GateResult::failed);
 }
 

@@ -85,7 +85,7 @@ class RoofOverlay {
     const auto intensity = main_.crossing.intensity;
     if (!intensity) return;
     const Position at = place(*intensity, main_.before.attainable_gflops(*intensity));
-    add_line(at, {at.x, frame_.bottom}, {colour::ink, 1, "1 3"});
+    add_line(at, {at.x, std::max(at.y, frame_.bottom - 48)}, {colour::ink, 1, "1 3"});
     drawing_.circle(at, 5, colour::ink);
     const bool is_new_first = main_.crossing.low_ratio > 1;
     const auto side_font = [](bool is_new, std::string_view anchor) {
