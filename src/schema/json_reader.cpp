@@ -163,7 +163,8 @@ void Field::get(int& number) const {
 }
 
 void Field::get(int64_t& number) const {
-  if (is_null() || !value_->is_number_integer()) fail("a whole number");
+  const double real = !is_null() && value_->is_number() ? value_->get<double>() : NAN;
+  if (real != std::floor(real) || std::abs(real) >= 0x1p63) fail("a whole number");
   number = value_->get<int64_t>();
 }
 

@@ -31,7 +31,8 @@ std::string why_no_traffic(std::span<const Loop> loops, const Style& style) {
 
 std::string traffic_caption(const Profile& profile, bool has_range) {
   const std::string caches = report::caches_label(profile);
-  return fmt::format("Traffic is simulated{}: the bytes between a level and the one above it.{}",
+  return fmt::format("Traffic is {}simulated{}: the bytes between a level and the one above it.{}",
+                     profile.projection ? "modelled from what was " : "",
                      caches.empty() ? "" : " (" + caches + ")",
                      has_range ? fmt::format(" {}", report::about_ranges) : "");
 }
@@ -43,7 +44,8 @@ std::string traffic_table(const Profile& profile, const Style& style) {
   const std::set<Level> levels = simulated_levels(loops);
   if (levels.empty()) return why_no_traffic(loops, style);
 
-  std::vector<Column> columns{{"#"}, {"Simulated traffic", Align::left, true}};
+  std::vector<Column> columns{
+      {"#"}, {profile.projection ? "Modelled traffic" : "Simulated traffic", Align::left, true}};
   for (const Level level : levels)
     columns.insert(columns.end(), {{fmt::format("{} bytes", name_of(level))}, {"FLOP/B"}});
   Table table(columns);
