@@ -69,10 +69,10 @@ std::string placed_diagnosis(const Loop& loop, const Machine& machine) {
   if (has_advice(loop)) return fmt::format("runs at {}{}{}", share, basis, excess);
   const std::string ceiling = placement.ceiling ? "; " + near_ceiling(*placement.ceiling) : "";
   if (!placement.certain) {
-    return fmt::format(
-        "runs at {}{}, but what limits it is uncertain, as {}{}", share, basis,
-        loop.traffic ? "its traffic is known only within a range" : "its bytes may come from several levels",
-        ceiling);
+    return fmt::format("runs at {}{}, but what limits it is uncertain, as {}{}", share, basis,
+                       loop.traffic ? "its simulated traffic leaves the level open"
+                                    : "its bytes may come from several levels",
+                       ceiling);
   }
   if (placement.standing == Standing::at_roof)
     return fmt::format("runs at {}{}, {}", share, excess, at_roof_advice(loop, machine));

@@ -148,7 +148,7 @@ TEST(Stretch, IsSavedAndLeavesTheProgramAsItWas) {
   EXPECT_THAT(outcome.output, HasSubstr("code intact\nmappings intact\n"));
   EXPECT_EQ(profile.exit_status, 0);
   EXPECT_EQ(profile.delay_seconds, 0.1);
-  EXPECT_GE(profile.total.seconds, 0.5);
+  EXPECT_GE(profile.total.seconds + profile.total.tracing_seconds, 0.5);
   EXPECT_GT(work_of(only_loop_in(profile, "serve")).flops(), 0U);
 }
 

@@ -90,11 +90,12 @@ TEST(Traffic, FollowsGathersMasksStreamingStoresAndRepetitions) {
   for (int number = 0; const auto [function, sweeps, read, written] : {Case{"gathers", 200, 192.0 / 56, 0},
                                                                        {"masked", 80, 4, 4},
                                                                        {"streams", 80, 0, 1},
-                                                                       {"fills", 100, 1, 1}}) {
+                                                                       {"fills", 2500, 1, 1}}) {
     const Profile profile =
         Trial().count(program("odd_accesses", sweeps, {std::to_string(number++)}), small_caches);
     const Loop& loop = only_loop_in(profile, function);
     const LevelTraffic dram = loop.traffic.value().levels.at(Level::dram);
+    EXPECT_TRUE(loop.streams.at(0).stride_bytes || loop.streams.at(0).is_indexed) << function;
     EXPECT_NEAR(per_core_byte(loop, dram.read_bytes), read, 0.05 * read) << function;
     EXPECT_NEAR(per_core_byte(loop, dram.written_bytes), written, 0.05 * written) << function;
   }

@@ -14,7 +14,8 @@ namespace rafter::diagnose {
 
 std::optional<Advice> latency_bound(const Subject& row) {
   const Streams scattered = streams_where(row.loop, [&](const Stream& stream) {
-    return !stream.stride_bytes && fetches_per_access(stream, Level::l3, row) > 0.3;
+    return !stream.stride_bytes && !stream.is_non_temporal &&
+           fetches_per_access(stream, Level::l3, row) > 0.3;
   });
   if (scattered.empty()) return std::nullopt;
   const Level source = source_of(scattered);

@@ -24,6 +24,10 @@ struct Member {
 };
 using Group = std::vector<Member>;
 
+int width_of(const TraceSite& site) {
+  return site.bytes * (site.shape == TraceSite::Shape::masked ? site.lanes : 1);
+}
+
 bool continues(const Member& last, const Member& next) {
   if (last.kind() != next.kind()) return false;
   if (!next.stride()) return next.tally->lowest_address <= last.tally->highest_address;
@@ -49,7 +53,7 @@ std::vector<Group> groups_of(const SiteTallies& tallies, const TraceSites& sites
 
 // How many of the source's iterations one of the machine loop's holds, as far as this array shows.
 int64_t unrolling_of(const Group& group) {
-  const int64_t step = std::abs(*group.front().stride()), bytes = group.front().site->bytes;
+  const int64_t step = std::abs(*group.front().stride()), bytes = width_of(*group.front().site);
   if (step <= bytes) return 1;
   std::set<int64_t> places;
   for (const Member& member : group)
@@ -78,7 +82,7 @@ class StreamFinder {
                   .stores = site.stores,
                   .is_non_temporal = site.is_non_temporal,
                   .is_indexed = site.shape == TraceSite::Shape::indexed,
-                  .access_bytes = site.bytes,
+                  .access_bytes = width_of(site),
                   .accesses = static_cast<uint64_t>(static_cast<double>(sum.accesses) * scale_),
                   .first_address = sum.lowest_address,
                   .last_address = sum.highest_address,

@@ -27,12 +27,12 @@ bool Burst::has_enough() const {
 }
 
 bool Burst::has_run_dry() const {
-  constexpr double patience_seconds = 0.008;  // a thread may wait that long for a CPU
+  constexpr double patience_seconds = 0.015;  // a thread may wait that long for a CPU
   return since_records_.seconds() > patience_seconds;
 }
 
 void Burst::end_epoch() {
-  const auto tallies = replay_.take_tallies();
+  auto tallies = replay_.take_tallies();
   cachesim::Crossing last;
   ReuseTally from_dram;
   uint64_t core_bytes = 0;
@@ -50,14 +50,16 @@ void Burst::end_epoch() {
   if (warmth_ == cold) records_when_warm_ = records_;
   is_settled_ =
       warmth_ == warm ? 500 * last.read <= core_bytes || 4 * from_dram.reuses > from_dram.fetches : is_quiet;
-  // The first one fills the inner caches.
-  if (is_first && warmth_ == cold) return;
+  // The first one fills the inner caches, and is of use only if nothing follows.
+  first_epoch_.clear();
+  if (is_first && warmth_ == cold) return first_epoch_.swap(tallies);
   for (const auto& [source, tally] : tallies) log_.tallies[warmth_][source].add(tally);
 }
 
 void Burst::finish() {
   // A last epoch that is cut short is too brief to show that the model has warmed.
   for (const auto& [source, tally] : replay_.take_tallies()) log_.tallies[warmth_][source].add(tally);
+  for (const auto& [source, tally] : first_epoch_) log_.tallies[cold][source].add(tally);
   log_.seconds += seconds();
 }
 

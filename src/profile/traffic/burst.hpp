@@ -14,6 +14,7 @@ class Burst {
 
   // Gives the number of records.
   uint64_t read(std::span<const TracedThread> threads);
+  bool is_behind() const { return replay_.is_behind(); }
   void finish();
 
   double seconds() const { return stopwatch_.seconds(); }
@@ -36,6 +37,7 @@ class Burst {
   uint64_t records_before_epoch_ = 0;
   uint64_t records_when_warm_ = 0;
   bool is_settled_ = false;
+  std::vector<std::pair<TrafficLog::Source, SiteTally>> first_epoch_;
 };
 
 }  // namespace rafter::profile

@@ -20,13 +20,14 @@ uint64_t BurstReplay::play(std::span<const TracedThread> threads) {
                       .site = &site});
   }
   std::vector<std::tuple<Thread*, TraceBuffer*, uint32_t>> unread;
+  repeated_lines_ = 0;
   uint64_t records = 0;
   for (const TracedThread& traced : threads) {
     const uint32_t begin = traced.buffer->unread_begin(), count = traced.buffer->unread_end - begin;
     if (count > 0) unread.emplace_back(&thread_for(traced, count), traced.buffer, begin);
     records += count;
   }
-  while (!unread.empty()) {
+  while (!unread.empty() && !is_behind()) {
     constexpr uint32_t turn_records = 1024;
     for (auto& [thread, buffer, begin] : unread) {
       uint32_t& end = buffer->unread_end;
@@ -35,8 +36,11 @@ uint64_t BurstReplay::play(std::span<const TracedThread> threads) {
     std::erase_if(unread,
                   [](const auto& item) { return std::get<1>(item)->unread_end == std::get<2>(item); });
   }
-  for (const TracedThread& traced : threads) traced.buffer->release();
-  return records;
+  for (const auto& [thread, buffer, begin] : unread) records -= buffer->unread_end - begin;
+  for (const TracedThread& traced : threads) {
+    if (unread.empty()) traced.buffer->release();
+  }
+  return records + repeated_lines_;
 }
 
 // A thread that hardly runs must not take a core's caches from one that does, so it shares the first's.
@@ -82,6 +86,7 @@ uint32_t BurstReplay::play_turn(Thread& thread, const TraceArea& area, uint32_t 
       access(thread, id, *record, tally);
     } else if (site.shape == TraceSite::Shape::repeated) {
       play_repetitions(thread, id, record, tally);
+      break;
     } else if (site.shape != TraceSite::Shape::mark) {
       play_lanes(thread, id, record, tally);
     }
@@ -148,6 +153,7 @@ void BurstReplay::play_lanes(Thread& thread, SiteId id, const uint64_t* record, 
   const TraceSite& site = *sites_[id].site;
   const uint64_t mask = record[-1] & (UINT64_MAX >> (64 - site.lanes));
   if (site.shape == TraceSite::Shape::masked) {
+    note_step(*record, tally);
     if (mask == 0) return;
     const int first = std::countr_zero(mask);
     ++tally.tally.accesses;
@@ -171,16 +177,14 @@ void BurstReplay::play_repetitions(Thread& thread, SiteId id, const uint64_t* re
   const uint64_t most_bytes = 4 * log_.caches.back().bytes, element = sites_[id].site->bytes;
   const uint64_t bytes = std::min(record[-1], most_bytes / element) * element;
   if (bytes == 0) return;
+  repeated_lines_ += bytes >> caches_.line_shift();
   tally.tally.accesses += bytes / element;
   tally.tally.core_bytes += bytes;
   touch(thread, id, *record, bytes, tally.tally);
 }
 
-inline void BurstReplay::access(Thread& thread, SiteId id, uint64_t address, Tally& known) {
-  const TraceSite& site = *sites_[id].site;
+void BurstReplay::note_step(uint64_t address, Tally& known) const {
   SiteTally& tally = known.tally;
-  ++tally.accesses;
-  tally.core_bytes += site.bytes << (site.loads && site.stores);
   ++tally.examined;
   if (known.latest_turn == turns_) {
     ++tally.steps;
@@ -188,6 +192,14 @@ inline void BurstReplay::access(Thread& thread, SiteId id, uint64_t address, Tal
   }
   known.latest_turn = turns_;
   tally.latest_address = address;
+}
+
+inline void BurstReplay::access(Thread& thread, SiteId id, uint64_t address, Tally& known) {
+  const TraceSite& site = *sites_[id].site;
+  SiteTally& tally = known.tally;
+  ++tally.accesses;
+  tally.core_bytes += site.bytes << (site.loads && site.stores);
+  note_step(address, known);
   tally.splits += ((address ^ (address + site.bytes - 1)) >> caches_.line_shift()) != 0;
   touch(thread, id, address, site.bytes, tally);
 }

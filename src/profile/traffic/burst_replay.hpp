@@ -20,8 +20,11 @@ class BurstReplay {
   BurstReplay(const TrafficLog& log, cachesim::Start start)
       : log_(log), caches_(log.caches, start), reuse_(caches_) {}
 
-  // All that the threads have recorded so far, in short turns. Gives the number of records.
+  // What the threads have recorded so far, in short turns. Gives the number of records, and counts a repeated
+  // instruction by its lines.
   uint64_t play(std::span<const TracedThread> threads);
+  // One record may stand for a copy of many megabytes, and the last call then left the others unread.
+  bool is_behind() const { return repeated_lines_ >= 100'000; }
   // Since the last call.
   std::vector<std::pair<TrafficLog::Source, SiteTally>> take_tallies();
 
@@ -57,6 +60,7 @@ class BurstReplay {
   void open_account(SiteId id, SiteId context);
   void play_lanes(Thread& thread, SiteId id, const uint64_t* record, Tally& tally);
   void play_repetitions(Thread& thread, SiteId id, const uint64_t* record, Tally& tally);
+  void note_step(uint64_t address, Tally& known) const;
   void access(Thread& thread, SiteId id, uint64_t address, Tally& tally);
   void touch(Thread& thread, SiteId id, uint64_t address, uint64_t bytes, SiteTally& tally);
 
@@ -67,6 +71,7 @@ class BurstReplay {
   std::map<pid_t, Thread> threads_;
   int busy_threads_ = 0;
   uint64_t turns_ = 0;
+  uint64_t repeated_lines_ = 0;
   bool misses_often_ = false;
   std::minstd_rand chance_;
   std::map<const void*, uint64_t> address_spaces_;

@@ -49,8 +49,8 @@ bool BurstSchedule::is_urgent() const {
   // In one run, the code is to be timed and counted first, or a brief phase could pass wholly within the
   // burst.
   const double least_seconds = pace_ == BurstPace::light ? 0.1 : 0.005;
-  constexpr double unseen_budget_seconds = 2.5, unsettled_budget_seconds = 1.2;
-  const double overdrawn_seconds = spent_seconds_ - steady_budget_seconds();
+  constexpr double unseen_budget_seconds = 2.5, unsettled_budget_seconds = 2;
+  const double overdrawn_seconds = spent_seconds_ + limit_seconds_ - steady_budget_seconds();
   return (in_unseen_code_.seconds() > least_seconds && overdrawn_seconds < unseen_budget_seconds) ||
          (in_unsettled_code_.seconds() > least_seconds * (1 + 5 * last_seconds_) &&
           overdrawn_seconds < unsettled_budget_seconds);

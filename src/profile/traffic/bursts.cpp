@@ -22,7 +22,9 @@ std::optional<double> Bursts::advance() {
 }
 
 void Bursts::read() {
-  if (burst_) burst_->read(list_threads_());
+  if (!burst_) return;
+  // Only a whole trace must catch up with huge copies.
+  while (burst_->read(list_threads_()) > 0 && pace_ == BurstPace::whole_run && burst_->is_behind()) continue;
 }
 
 void Bursts::end() {

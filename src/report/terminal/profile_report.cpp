@@ -98,7 +98,7 @@ std::string diagnoses(const Profile& profile, const Style& style) {
   std::vector<std::string> causes;
   if (std::ranges::any_of(report::top_loops(profile), is_guessed)) causes.emplace_back("is not known");
   if (std::ranges::any_of(report::top_loops(profile), is_in_range))
-    causes.emplace_back("is known only within a range");
+    causes.emplace_back("is known only within a range, or less than simulated");
   if (!causes.empty()) {
     text += style.paragraph(
         fmt::format("A roof marked ? is the likeliest; that row's traffic between the caches {}.",

@@ -1,4 +1,4 @@
-// Accesses whose addresses are not in plain sight, each in a function that walks 32 MiB. `kernel` calls the one
+// Accesses whose addresses are not in plain sight, each in a function that walks 32 MiB, or 4. `kernel` calls the one
 // whose number is the first option.
 #include "assembly.inc"
 
@@ -50,12 +50,17 @@ walk streams, 64, streaming_stores
 function fills
         mov rdx, rdi
 1:      lea rdi, [rip + memory]
-        mov ecx, span / 8
+        mov ecx, span / 64
         rep stosq
+        call nothing                    // a thread cannot be moved in mid-repetition, but enters the trace here
         dec rdx
         jnz 1b
         ret
 end_function fills
+
+function nothing
+        ret
+end_function nothing
 
 function kernel
         set_up
