@@ -3,7 +3,7 @@
 
 set(programs_source_dir ${PROJECT_SOURCE_DIR}/tests/programs)
 set(programs_dir ${PROJECT_BINARY_DIR}/programs)
-set(programs_flags -g -Wall -Wextra -D_GNU_SOURCE -I${programs_source_dir})
+set(programs_flags -g -Wall -Wextra -D_GNU_SOURCE -I${programs_source_dir} -I${PROJECT_SOURCE_DIR}/include)
 file(MAKE_DIRECTORY ${programs_dir})
 
 find_program(RAFTER_GCC gcc)

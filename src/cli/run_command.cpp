@@ -40,6 +40,8 @@ class RunCommand : public Command {
               "Simulate these caches, not this machine's: 32KiB:8,1MiB:16,24MiB"},
              {"--full-trace", &options_.traces_fully, "",
               "With --exact: trace all of the second run, some 30 times slower"},
+             {"--region", &region_, "NAME", "Keep only what ran in this region of <rafter/regions.h>"},
+             {"--function", &function_, "NAME", "Keep only this function and what it calls"},
              {"--delay", &delay_, "TIME", "Begin to profile after this long, such as 30, 500ms or 5m"},
              {"--duration", &duration_, "TIME", "Profile for this long; the program then runs on untouched"},
              {"--pid", &options_.pid, "PID", "Profile a running process of yours, and leave it as it was"},
@@ -55,6 +57,7 @@ class RunCommand : public Command {
 
   int run() override {
     check_flags_agree();
+    options_.limit = limit();
     options_.mode = time_only_ ? RunMode::time_only : exact_ ? RunMode::exact : RunMode::once;
     if (delay_) options_.delay_seconds = seconds_in("--delay", *delay_);
     if (duration_) options_.duration_seconds = seconds_in("--duration", *duration_);
@@ -94,12 +97,24 @@ class RunCommand : public Command {
                       "add --exact, or leave --reset out");
   }
 
+  std::optional<Limit> limit() const {
+    if (!region_ && !function_) return std::nullopt;
+    if (region_ && function_)
+      throw UserError("a profile has one limit, and --region and --function each set it",
+                      "leave out one of the two");
+    if (region_ && options_.pid)
+      throw UserError("only a program that Rafter starts records its regions", "use --function with --pid");
+    return Limit{region_ ? LimitKind::region : LimitKind::function, region_ ? *region_ : *function_};
+  }
+
   profile::RunOptions options_;
   bool exact_ = false;
   bool time_only_ = false;
   bool no_traffic_ = false;
   std::optional<std::string> baseline_;
   std::optional<std::string> caches_;
+  std::optional<std::string> region_;
+  std::optional<std::string> function_;
   std::optional<std::string> delay_;
   std::optional<std::string> duration_;
   std::optional<std::string> sampler_;
@@ -131,7 +146,8 @@ int run_and_show(profile::RunOptions options, const Outputs& outputs) {
   });
   progress.end_steps();
   show_profile(placed(result.profile), outputs_for(result, options, outputs));
-  return result.exit_status;
+  const bool lacks_limit = result.profile.limit && !result.profile.limit->is_applied;
+  return result.exit_status == 0 && lacks_limit ? exit_status::bad_input : result.exit_status;
 }
 
 }  // namespace rafter::cli

@@ -5,6 +5,7 @@ rafter_library(model
     placement.cpp
     projected_loop.cpp
     projection.cpp
+    region_placement.cpp
     ridges.cpp
     roofs.cpp
     traffic_limit.cpp

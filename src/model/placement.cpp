@@ -4,6 +4,7 @@
 
 #include "model/compute_limit.hpp"
 #include "model/memory_limit.hpp"
+#include "model/region_placement.hpp"
 #include "model/roofs.hpp"
 #include "model/traffic_limit.hpp"
 #include "schema/names.hpp"
@@ -130,6 +131,7 @@ void place_loop(Loop& loop, const Profile& profile) {
 
 void place_loops(Profile& profile) {
   for (Loop& loop : profile.loops) place_loop(loop, profile);
+  place_regions(profile);
 }
 
 }  // namespace rafter::model

@@ -4,7 +4,8 @@
 
 namespace rafter::model {
 
-// Gives each loop its placement under the roofs of `profile.machine`, or the reason why it has none.
+// Gives each loop and region its placement under the roofs of `profile.machine`, or the reason why it has
+// none.
 void place_loops(Profile& profile);
 
 }  // namespace rafter::model

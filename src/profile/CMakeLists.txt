@@ -27,6 +27,13 @@ set(sources
   process/watched_run.cpp
   profiler.cpp
   recording.cpp
+  regions/function_names.cpp
+  regions/function_stacks.cpp
+  regions/parts.cpp
+  regions/region_notes.cpp
+  regions/region_report.cpp
+  regions/region_watch.cpp
+  regions/row_parts.cpp
   rows/baseline_code.cpp
   rows/counted_code.cpp
   rows/data_flow.cpp
@@ -118,6 +125,6 @@ else()
   list(APPEND sources generic/isa.cpp)
 endif()
 
-rafter_library(profile SOURCES ${sources} PUBLIC rafter::cachesim PkgConfig::libdw ${decoder} 
-  PRIVATE rafter::compare rafter::ranks Threads::Threads)
+rafter_library(profile SOURCES ${sources} PUBLIC rafter::cachesim rafter::regions PkgConfig::libdw ${decoder} 
+  PRIVATE rafter::compare rafter::ranks rafter::regions_header Threads::Threads)
 target_compile_definitions(rafter_profile PRIVATE RAFTER_COUNTING=$<BOOL:${RAFTER_COUNTING}>)

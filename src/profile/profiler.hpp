@@ -29,6 +29,7 @@ struct RunOptions {
   std::vector<CacheGeometry> caches;  // to simulate, L1 first; none: no traffic
   bool traces_fully = false;          // in the second run, and not in bursts
   bool is_rank = false;               // of a job whose other ranks have Rafters of their own
+  std::optional<Limit> limit;
   // Asked many times a second. True ends the profiled stretch, as `duration_seconds` does.
   std::function<bool()> should_end;
   bool output_to_standard_error = false;

@@ -9,6 +9,7 @@
 #include "base/timing.hpp"
 #include "base/units.hpp"
 #include "profile/process/watched_run.hpp"
+#include "profile/regions/parts.hpp"
 #include "profile/rows/estimated_code.hpp"
 #include "profile/summary.hpp"
 #include "profile/windows/windowed_counting.hpp"
@@ -20,16 +21,18 @@ namespace {
 
 constexpr double idle_step_seconds = 0.05;
 
-WatchedRun watch(const RunOptions& options, SignalWatch& signals) {
+WatchedRun watch(const RunOptions& options, const RegionWatch& regions, SignalWatch& signals) {
   if (options.pid) return {*options.pid, signals};
-  return {
-      options.command, {.output = options.output_to_standard_error ? STDERR_FILENO : STDOUT_FILENO}, signals};
+  return {options.command,
+          {.output = options.output_to_standard_error ? STDERR_FILENO : STDOUT_FILENO,
+           .variables = regions.board().variables()},
+          signals};
 }
 
 class SingleRun : public SampleSink {
  public:
   explicit SingleRun(const RunOptions& options)
-      : options_(options), run_(watch(options, signals_)), recordings_(run_.process()) {}
+      : options_(options), run_(watch(options, regions_, signals_)), recordings_(run_.process()) {}
   SingleRun(const SingleRun&) = delete;
   SingleRun& operator=(const SingleRun&) = delete;
 
@@ -77,7 +80,7 @@ class SingleRun : public SampleSink {
  private:
   void start() {
     no_counts_reason_ = options_.mode == RunMode::time_only ? "--time-only was given" : isa::why_no_counts();
-    sampler_ = run_.sample(options_.sampler, true, modules_, *this);
+    sampler_ = run_.sample(options_.sampler, true, modules_, regions_);
     try {
       if (options_.mode == RunMode::once || sampler_ == SamplerKind::ptrace) tracer_ = &run_.tracer();
     } catch (const UserError& error) {
@@ -103,12 +106,13 @@ class SingleRun : public SampleSink {
     if (options_.delay_seconds > 0) {
       run_.sampler().flush();
       recordings_.begin();
+      regions_.board().begin_stretch();
     }
     if constexpr (RAFTER_COUNTING) {
       if (no_counts_reason_) return;
-      counting_ =
-          make_windowed_counting({recordings_, *tracer_, run_.sampler(), modules_, functions_, traffic_,
-                                  options_.is_rank ? BurstPace::in_step : BurstPace::light});
+      counting_ = make_windowed_counting({recordings_, *tracer_, run_.sampler(), modules_, functions_,
+                                          traffic_, options_.is_rank ? BurstPace::in_step : BurstPace::light,
+                                          regions_.board()});
       tracer_->add_observer(*counting_);
     }
   }
@@ -123,6 +127,7 @@ class SingleRun : public SampleSink {
     run_.sampler().flush();
     if (run_.exit()) recordings_.on_process_end(run_.process(), *run_.exit());
     recordings_.end();
+    if (!has_missed_stretch_) regions_.end_stretch();
     run_.let_go();
     counting_.reset();
   }
@@ -146,8 +151,11 @@ class SingleRun : public SampleSink {
     TimedCode code(recording.log, functions_,
                    reason ? FunctionIndex::Which::all : FunctionIndex::Which::decoded);
     EstimatedCode estimates(code, recording.windows);
-    Profile profile =
-        summarise(options_, sampler_, recording, code, reason ? nullptr : &estimates, traffic_, reason);
+    Profile profile = summarise_parts(
+        {regions_, options_.limit, !recordings_.ranks().empty()}, recording, code,
+        reason ? nullptr : &estimates, [&](const Recording& part, TimedCode& its_code, RowCounts* counts) {
+          return summarise(options_, sampler_, part, its_code, counts, traffic_, reason);
+        });
     if (has_missed_stretch_) {
       profile.notes.push_back(fmt::format("The program ended before the --delay of {} was over.",
                                           format_seconds(options_.delay_seconds)));
@@ -167,6 +175,7 @@ class SingleRun : public SampleSink {
   SignalWatch signals_;
   ModuleSet modules_;
   FunctionIndex functions_;
+  RegionWatch regions_{*this};
   WatchedRun run_;
   Recordings recordings_;
   TrafficLog traffic_{options_.caches};

@@ -10,6 +10,7 @@
 #include "profile/counting/counted_run.hpp"
 #include "profile/process/input_replay.hpp"
 #include "profile/process/watched_run.hpp"
+#include "profile/regions/parts.hpp"
 #include "profile/rows/counted_code.hpp"
 #include "profile/summary.hpp"
 
@@ -54,12 +55,14 @@ class TwoRuns {
           "The program runs twice: first untouched, for the times, then with its hot code counted.");
     }
     const Streams streams{.input = input_ ? input_->for_first_run() : STDIN_FILENO,
-                          .output = options_.output_to_standard_error ? STDERR_FILENO : STDOUT_FILENO};
+                          .output = options_.output_to_standard_error ? STDERR_FILENO : STDOUT_FILENO,
+                          .variables = regions_.board().variables()};
     WatchedRun run(options_.command, streams, signals_);
-    sampler_ = run.sample(options_.sampler, true, modules_, recording_.log);
+    sampler_ = run.sample(options_.sampler, true, modules_, regions_);
     timed_ = run.run();
     // What the program left running in the background goes on, as it would have without Rafter.
     run.let_go();
+    regions_.end_stretch();
     if (input_) input_->end_first_run();
     recording_.exit_status = exit_status_ = timed_.exit.status();
     recording_.usage = CpuUsage::from(timed_.exit.usage);
@@ -124,9 +127,13 @@ class TwoRuns {
     return "the second run, which counts, was interrupted";
   }
 
-  Profile report(TimedCode& code, CountedCode* counted, std::optional<std::string> no_counts_reason) const {
-    Profile profile =
-        summarise(options_, sampler_, recording_, code, counted, traffic_, std::move(no_counts_reason));
+  Profile report(TimedCode& code, CountedCode* counted,
+                 const std::optional<std::string>& no_counts_reason) const {
+    Profile profile = summarise_parts({regions_, options_.limit}, recording_, code, counted,
+                                      [&](const Recording& part, TimedCode& its_code, RowCounts* counts) {
+                                        return summarise(options_, sampler_, part, its_code, counts, traffic_,
+                                                         no_counts_reason);
+                                      });
     profile.total.counting_seconds = counting_seconds_;
     return profile;
   }
@@ -138,6 +145,7 @@ class TwoRuns {
   ModuleSet modules_;
   FunctionIndex functions_;
   Recording recording_;
+  RegionWatch regions_{recording_.log};
   TrafficLog traffic_{options_.caches};
   SamplerKind sampler_ = SamplerKind::perf;
   RunOutcome timed_;

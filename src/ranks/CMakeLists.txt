@@ -9,5 +9,6 @@ rafter_library(ranks
     node.cpp
     presence.cpp
     rank_notes.cpp
+    region_sums.cpp
     row_sums.cpp
   PUBLIC rafter::schema Threads::Threads)

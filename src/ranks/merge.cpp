@@ -11,6 +11,7 @@
 #include "base/units.hpp"
 #include "ranks/node.hpp"
 #include "ranks/rank_notes.hpp"
+#include "ranks/region_sums.hpp"
 #include "ranks/row_sums.hpp"
 
 namespace rafter::ranks {
@@ -95,16 +96,39 @@ struct Merger::Sums {
   std::map<std::string, int> ranks_by_node;
   std::map<RowKey, LoopSum> loops;
   std::map<OtherKind, OtherSum> other;
+  RegionSums regions;
   WorkSum work;
   double working_seconds = 0;
   double covered_seconds = 0;
   NoteSet notes;
   std::map<std::string, std::vector<int>> uncounted_ranks;  // by reason
 
+  bool admit(const Profile& profile);
   void add_totals(int rank, const Profile& profile);
   Ranks describe_ranks() const;
   void finish_totals(Profile& profile) const;
 };
+
+// A rank in which the limit never ran has its whole profile, which counts only if that is so for all ranks.
+bool Merger::Sums::admit(const Profile& profile) {
+  if (!profile.limit) return true;
+  const double whole_seconds =
+      (head.limit ? head.limit->whole_thread_seconds : 0) + profile.limit->whole_thread_seconds;
+  const bool was_applied = head.limit && head.limit->is_applied;
+  if (!was_applied && profile.limit->is_applied) {
+    head.total = {};
+    loops.clear();
+    other.clear();
+    regions = {};
+    work = {};
+    notes = {};
+    uncounted_ranks.clear();
+    working_seconds = covered_seconds = 0;
+  }
+  if (!was_applied) head.limit = profile.limit;
+  head.limit->whole_thread_seconds = whole_seconds;
+  return profile.limit->is_applied || !was_applied;
+}
 
 void Merger::Sums::add_totals(int rank, const Profile& profile) {
   if (!lowest_rank || rank < *lowest_rank) {
@@ -176,10 +200,13 @@ void Merger::add(int rank, const std::string& node, const Profile& profile) {
                   .node = sums.node_numbers.emplace(node, sums.node_numbers.size()).first->second};
   sums.rank_of_turn.push_back(rank);
   ++sums.ranks_by_node[node];
-  sums.add_totals(rank, profile);
-  for (const Loop& loop : profile.loops) sums.loops[key_of(loop)].add(turn, loop);
-  for (const OtherRow& row : profile.other) sums.other[row.kind].add(turn, row);
-  for (const std::string& note : profile.notes) sums.notes.add(rank, note);
+  if (sums.admit(profile)) {
+    sums.add_totals(rank, profile);
+    sums.regions.add(turn, profile.regions);
+    for (const Loop& loop : profile.loops) sums.loops[key_of(loop)].add(turn, loop);
+    for (const OtherRow& row : profile.other) sums.other[row.kind].add(turn, row);
+    for (const std::string& note : profile.notes) sums.notes.add(rank, note);
+  }
   if (!profile.exit_status) sums.some_run_on = true;
   if (profile.exit_status == 0) sums.finished.push_back(rank);
   if (profile.exit_status.value_or(0) != 0)
@@ -219,6 +246,7 @@ Profile Merger::finish() {
     profile.loops.push_back(sum.result(sums.rank_of_turn, threads_of_node));
   for (const auto& [kind, sum] : sums.other) profile.other.push_back(sum.result(sums.rank_of_turn));
   std::ranges::sort(profile.loops, std::greater{}, &Loop::seconds);
+  profile.regions = sums.regions.result(sums.rank_of_turn);
   fold_shortest_loops(profile);
   make_ids_unique(profile.loops);
   return profile;

@@ -31,6 +31,7 @@ rafter_library(report
     terminal/profile_report.cpp
     terminal/profile_tables.cpp
     terminal/rank_table.cpp
+    terminal/region_table.cpp
     terminal/roofline_plot.cpp
     terminal/style.cpp
     terminal/table.cpp

@@ -167,15 +167,27 @@ std::optional<Point> point_of(const Loop& loop, int row) {
   return point;
 }
 
-std::vector<Point> points_of(std::span<const Loop> loops) {
+std::string Point::number() const { return region ? region_number(row) : std::to_string(row); }
+
+std::vector<Point> points_of(std::span<const Loop> loops, std::span<const Region> regions) {
   std::vector<Point> points;
   for (int row = 0; const Loop& loop : loops) {
     if (auto point = point_of(loop, ++row)) points.push_back(std::move(*point));
   }
+  for (int row = 0; const Region& region : regions) {
+    auto point = point_of(region.row, ++row);
+    if (!point) continue;
+    point->region = &region;
+    const auto& placement = region.row.placement;
+    if (region.declared && placement && placement->memory) point->level = placement->memory->level;
+    points.push_back(std::move(*point));
+  }
   return points;
 }
 
-Chart chart_of(const Profile& profile) { return chart_of(profile.machine, points_of(top_loops(profile))); }
+Chart chart_of(const Profile& profile) {
+  return chart_of(profile.machine, points_of(top_loops(profile), top_regions(profile)));
+}
 
 Chart chart_of(const Machine& machine, std::vector<Point> points) {
   Chart chart{.core_bytes = std::ranges::none_of(points, has_traffic), .points = std::move(points)};
@@ -220,9 +232,17 @@ std::string about_chart(const Chart& chart, size_t rows) {
     caption +=
         " A point lies at the intensity of the level that limits it most; its rings lie at those of the "
         "other levels, in their colours.";
-    if (!std::ranges::all_of(chart.points, has_traffic)) caption += " A row without traffic lies at L1's.";
+    const auto is_at_l1 = [](const Point& point) {
+      return !has_traffic(point) && !(point.region && point.region->declared);
+    };
+    if (std::ranges::any_of(chart.points, is_at_l1)) caption += " A row without traffic lies at L1's.";
   }
-  if (chart.points.size() < rows) caption += " Rows without a rate or with next to no FLOPs have no point.";
+  const size_t loop_points = std::ranges::count(chart.points, nullptr, &Point::region);
+  if (loop_points < chart.points.size())
+    caption +=
+        " A point numbered R is a region, which lies where its declared work puts it, or else its counted "
+        "work.";
+  if (loop_points < rows) caption += " Rows without a rate or with next to no FLOPs have no point.";
   if (std::ranges::any_of(chart.points, &Point::beyond_axis))
     caption += " A point marked \u2192 lies beyond the right edge.";
   return caption;

@@ -45,6 +45,10 @@ struct Point {
   Level level = Level::l1;   // whose bytes `intensity` counts; L1 stands for the core bytes
   // Of a row with traffic: each level at which it has a place on the axis, `level` too. L1 first.
   std::vector<LevelIntensity> levels;
+  const Region* region = nullptr;  // whose row `loop` is
+
+  // "2", or "R2" for a region.
+  std::string number() const;
 };
 
 // What a roofline picture holds, whatever draws it. It refers to the profile that it was made from.
@@ -74,7 +78,7 @@ Chart chart_of(const Machine& machine, std::vector<Point> points);
 // At the level that binds the row, or comes nearest to that. Empty without a rate, or with next to no FLOPs.
 std::optional<Point> point_of(const Loop& loop, int row);
 // Numbered from 1.
-std::vector<Point> points_of(std::span<const Loop> loops);
+std::vector<Point> points_of(std::span<const Loop> loops, std::span<const Region> regions = {});
 
 // Whose roofs it shows: "8 threads", "4 nodes with 8 threads each".
 std::string threads_label(const Chart& chart);

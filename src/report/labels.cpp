@@ -192,4 +192,15 @@ std::span<const Loop> top_loops(const Profile& profile) {
   return std::span(profile.loops).first(count);
 }
 
+std::span<const Region> top_regions(const Profile& profile) {
+  constexpr size_t most_regions = 12;
+  return std::span(profile.regions).first(std::min(profile.regions.size(), most_regions));
+}
+
+std::string region_number(int number) { return fmt::format("R{}", number); }
+
+std::string region_kind_label(const Region& region) {
+  return region.declared ? "region, declared work" : region.counted ? "region, counted work" : "region";
+}
+
 }  // namespace rafter::report

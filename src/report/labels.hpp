@@ -40,5 +40,10 @@ std::string machine_summary(const Machine& machine, int threads);
 
 // The rows that reports list and draw; the rest are summed.
 std::span<const Loop> top_loops(const Profile& profile);
+std::span<const Region> top_regions(const Profile& profile);
+// "R2", for a number that counts from 1.
+std::string region_number(int number);
+// "region, declared work".
+std::string region_kind_label(const Region& region);
 
 }  // namespace rafter::report

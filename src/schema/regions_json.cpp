@@ -3,6 +3,7 @@
 #include "schema/placement_json.hpp"
 #include "schema/ranks_json.hpp"
 #include "schema/rates.hpp"
+#include "schema/traffic_json.hpp"
 #include "schema/work_json.hpp"
 
 namespace rafter {
@@ -24,6 +25,7 @@ json::Value counted_json(const Region& region) {
   if (!region.counted) return {};
   json::Object members{{"count_error", region.count_error}};
   append_work(members, region.counted);
+  append_traffic(members, region.row.traffic, region.counted->flops());
   return members;
 }
 
@@ -69,6 +71,7 @@ Region read_region(const json::Field& row) {
                 .no_counts_reason = row["no_counts_reason"].maybe<std::string>()};
   if (const json::Field counted = row["counted"]; !counted.is_null()) {
     region.counted = read_work(counted);
+    if (region.counted && !region.declared) region.row.traffic = read_traffic(counted);
     region.count_error = counted["count_error"].maybe<double>();
   }
   region.choose_work();

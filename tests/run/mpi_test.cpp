@@ -10,20 +10,6 @@ namespace {
 using testing::Contains;
 using testing::Not;
 
-// On this machine only, over shared memory and loopback.
-Command mpirun(int ranks) {
-  if (const auto reason = why_unavailable("ranks")) skip(*reason);
-  Command command{"mpirun.openmpi", "--allow-run-as-root", "--oversubscribe", "-n", std::to_string(ranks)};
-  for (const auto& [name, value] : {std::pair{"plm", "isolated"},
-                                    {"ras", "^slurm"},
-                                    {"pml", "ob1"},
-                                    {"btl", "self,vader"},
-                                    {"oob_tcp_if_include", "lo"}}) {
-    command.insert(command.end(), {"--mca", name, value});
-  }
-  return command;
-}
-
 // Inlining names it after add_chain.
 const Loop& sweep_of(const Profile& profile) {
   const auto is_own = [](const Loop& loop) { return loop.module.ends_with("/ranks"); };

@@ -57,6 +57,9 @@ struct Trial {
 
 inline Profile count(const Command& program) { return Trial().count(program); }
 
+// On this machine only, over shared memory and loopback.
+Command mpirun(int ranks);
+
 // `sh -c SCRIPT`, in which "$@" is `arguments`.
 Command shell(const std::string& script, const Command& arguments = {});
 

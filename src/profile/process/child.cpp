@@ -48,15 +48,29 @@ bool is_script_without_interpreter(const std::string& path) {
   return file.gcount() > 0 && !start.starts_with("#!") && start.find('\0') == std::string::npos;
 }
 
-[[noreturn]] void become_program(const char* path, char* const* arguments, Streams streams, int gate,
-                                 int exec_error) {
+// As `execve` takes it.
+std::vector<char*> environment_with(std::vector<std::string>& variables) {
+  std::vector<char*> environment;
+  for (char** own = environ; *own; ++own) {
+    const std::string_view name(*own, std::strcspn(*own, "=") + 1);
+    if (std::ranges::none_of(variables,
+                             [&](const std::string& variable) { return variable.starts_with(name); }))
+      environment.push_back(*own);
+  }
+  for (std::string& variable : variables) environment.push_back(variable.data());
+  environment.push_back(nullptr);
+  return environment;
+}
+
+[[noreturn]] void become_program(const char* path, char* const* arguments, char* const* environment,
+                                 const Streams& streams, int gate, int exec_error) {
   prctl(PR_SET_PDEATHSIG, SIGKILL);
   char go = 0;
   if (read(gate, &go, 1) == 1) {
     dup2(streams.input, STDIN_FILENO);
     dup2(streams.output, STDOUT_FILENO);
     dup2(streams.error, STDERR_FILENO);
-    execv(path, arguments);
+    execve(path, arguments, environment);
     const int error = errno;
     std::ignore = write(exec_error, &error, sizeof error);
   }
@@ -96,7 +110,7 @@ Pipe::Pipe() {
   write_end = FileDescriptor(ends[1]);
 }
 
-Child::Child(const std::vector<std::string>& command, Streams streams, const SignalWatch& signals)
+Child::Child(const std::vector<std::string>& command, const Streams& streams, const SignalWatch& signals)
     : name_(command.front()) {
   std::string path = find_program(name_);
   std::vector<std::string> words = command;
@@ -106,6 +120,9 @@ Child::Child(const std::vector<std::string>& command, Streams streams, const Sig
   }
   std::vector<char*> arguments(words.size() + 1);
   std::ranges::transform(words, arguments.begin(), [](std::string& word) { return word.data(); });
+
+  std::vector<std::string> variables = streams.variables;
+  const std::vector<char*> environment = environment_with(variables);
 
   Pipe gate, exec_error;
   pid_ = fork();
@@ -117,7 +134,8 @@ Child::Child(const std::vector<std::string>& command, Streams streams, const Sig
     gate.write_end.close();
     signals.restore_original_state();
     rejoin_users_job();
-    become_program(path.c_str(), arguments.data(), streams, gate.read_end.get(), exec_error.write_end.get());
+    become_program(path.c_str(), arguments.data(), environment.data(), streams, gate.read_end.get(),
+                   exec_error.write_end.get());
   }
   gate_ = std::move(gate.write_end);
   exec_error_ = std::move(exec_error.read_end);

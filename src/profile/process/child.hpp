@@ -14,10 +14,12 @@ namespace rafter::profile {
 // The file that a shell would run for the name. Throws UserError, with a shell's status, if there is none.
 std::string find_program(const std::string& name);
 
+// What a program is started with.
 struct Streams {
   int input = STDIN_FILENO;
   int output = STDOUT_FILENO;
   int error = STDERR_FILENO;
+  std::vector<std::string> variables;  // "NAME=value", over those of Rafter's own environment
 };
 
 struct Exit {
@@ -32,7 +34,7 @@ struct Exit {
 // Rafter.
 class Child {
  public:
-  Child(const std::vector<std::string>& command, Streams streams, const SignalWatch& signals);
+  Child(const std::vector<std::string>& command, const Streams& streams, const SignalWatch& signals);
   Child(const Child&) = delete;
   Child& operator=(const Child&) = delete;
   ~Child();

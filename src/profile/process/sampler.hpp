@@ -20,6 +20,7 @@ struct Sample {
   pid_t process = 0;
   bool is_deep = false;      // it stands for no time, and has far more of the stack
   uint32_t page_faults = 0;  // that it stands for; it then is a sample of those, and counts as deep
+  uint32_t region_mark = 0;  // the regions that it fell in: see RegionWatch
 };
 
 class SampleSink {

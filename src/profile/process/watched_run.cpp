@@ -23,7 +23,7 @@ SamplerSettings settings_for(SamplerKind kind, bool with_stacks) {
 
 }  // namespace
 
-WatchedRun::WatchedRun(const std::vector<std::string>& command, Streams streams, SignalWatch& signals)
+WatchedRun::WatchedRun(const std::vector<std::string>& command, const Streams& streams, SignalWatch& signals)
     : signals_(signals),
       child_(std::in_place, command, streams, signals),
       process_(child_->pid()),

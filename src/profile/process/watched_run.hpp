@@ -20,7 +20,7 @@ struct RunOutcome {
 class WatchedRun {
  public:
   // Of a program that waits for `start`, and dies with Rafter.
-  WatchedRun(const std::vector<std::string>& command, Streams streams, SignalWatch& signals);
+  WatchedRun(const std::vector<std::string>& command, const Streams& streams, SignalWatch& signals);
   // Of a process that is running already, and goes on without Rafter.
   WatchedRun(pid_t process, SignalWatch& signals) : signals_(signals), process_(process) {}
 

@@ -162,6 +162,7 @@ Charge RowMap::charge(size_t stack, const IsCounted& is_counted) {
   const Frame& sampled = frames.front();
   if (const auto generated = generated_rows_.find(stack); generated != generated_rows_.end())
     return {Charge::Kind::row, generated->second};
+  if (is_in_recorder(frames)) return {Charge::Kind::recorder};
   if (is_in_mpi(frames)) return {Charge::Kind::mpi};
   if (is_waiting_in_openmp(frames)) return {Charge::Kind::openmp_wait};
   if (const auto loop = std::ranges::find_if(frames, &Frame::is_in_loop);

@@ -28,7 +28,7 @@ struct Row {
 
 // Where the time of one stack goes.
 struct Charge {
-  enum class Kind { row, openmp_wait, spin_wait, mpi, unknown_code } kind = Kind::unknown_code;
+  enum class Kind { row, openmp_wait, spin_wait, mpi, recorder, unknown_code } kind = Kind::unknown_code;
   RowId row = no_index;
   size_t frame = 0;  // the one that is in the row; those below it are callees
 };

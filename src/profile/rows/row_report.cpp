@@ -27,6 +27,7 @@ struct Tally {
 };
 
 OtherKind other_kind_of(Charge::Kind kind) {
+  if (kind == Charge::Kind::recorder) return OtherKind::counting;
   if (kind == Charge::Kind::mpi) return OtherKind::mpi;
   if (kind == Charge::Kind::openmp_wait) return OtherKind::openmp_wait;
   return kind == Charge::Kind::spin_wait ? OtherKind::spin_wait : OtherKind::uncounted;

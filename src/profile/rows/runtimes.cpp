@@ -23,6 +23,8 @@ std::string_view name_without_version(const Module& module) {
   return name.substr(0, name.find_first_of(".- 0123456789"));
 }
 
+bool is_recorder(const Module* module) { return module && module->path().ends_with("/rafter/recorder.so"); }
+
 // The runtime yields and reads the clock through the C library. A region may also end in a jump to memcpy.
 bool is_waiting_aid(const Function& function) {
   const auto is_system_call = [](const Instruction& instruction) {
@@ -60,6 +62,10 @@ bool is_waiting_in_openmp(std::span<const Frame> frames) {
       frames, [](const Frame& frame) { return !frame.function || !is_waiting_aid(*frame.function); });
   return caller != frames.end() && caller->place.module &&
          is_openmp_runtime(*caller->place.module, caller->function ? caller->function->name : "");
+}
+
+bool is_in_recorder(std::span<const Frame> frames) {
+  return std::ranges::any_of(frames, [](const Frame& frame) { return is_recorder(frame.place.module); });
 }
 
 bool is_in_mpi(std::span<const Frame> frames) {
@@ -117,7 +123,7 @@ bool is_spinning(const Frame& frame, const Function* callee) {
 
 bool can_count(const Function& function) {
   return !function.uncountable && !is_openmp_runtime(function) && !is_mpi_library(function) &&
-         function.name != loader_hook_symbol;
+         !is_recorder(function.module) && function.name != loader_hook_symbol;
 }
 
 bool can_trace(const Function& function) {

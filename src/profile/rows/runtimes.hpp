@@ -17,6 +17,8 @@ bool is_mpi_library(const Module& module);
 bool is_mpi_library(const Function& function);
 
 bool is_waiting_in_openmp(std::span<const Frame> frames);
+// In the library that records regions, whose time is Rafter's own.
+bool is_in_recorder(std::span<const Frame> frames);
 bool is_in_mpi(std::span<const Frame> frames);
 
 // The language whose interpreter the module is, or is the heart of.

@@ -1,4 +1,5 @@
 #include "profile/rows/sample_log.hpp"
+#include <cmath>
 
 namespace rafter::profile {
 
@@ -17,6 +18,8 @@ void SampleLog::add(const Sample& sample, AddressSpace& space) {
 }
 
 uint32_t SampleLog::add(const Sample& sample, Stack stack) {
+  stack.region_mark = sample.region_mark;
+  processes_.insert(sample.process);
   const uint32_t index = index_of(std::move(stack));
   if (samples_++ == 0) first_time_seconds_ = sample.time_seconds;
   seconds_ += sample.seconds;
@@ -41,6 +44,25 @@ uint32_t SampleLog::add(const Sample& sample, Stack stack) {
     register_samples_[place] = registers;
   }
   return index;
+}
+
+SampleLog SampleLog::part(const std::map<size_t, double>& shares) const {
+  SampleLog part(limits_);
+  part.deep_stacks_ = deep_stacks_;
+  for (const StackTotal& total : totals_) part.totals_.push_back({total.stack});
+  double samples = 0;
+  for (const auto& [index, share] : shares) {
+    StackTotal& total = part.totals_[index] = totals_[index];
+    // Rounding the running sum keeps many small shares from coming to nothing.
+    samples += share * static_cast<double>(total.samples);
+    total.samples = std::llround(samples) - part.samples_;
+    part.samples_ += total.samples;
+    part.seconds_ += total.seconds *= share;
+  }
+  const auto is_kept = [&](const auto& sample) { return shares.contains(sample.stack); };
+  std::ranges::copy_if(moments_, std::back_inserter(part.moments_), is_kept);
+  std::ranges::copy_if(register_samples_, std::back_inserter(part.register_samples_), is_kept);
+  return part;
 }
 
 uint32_t SampleLog::index_of(Stack stack) {

@@ -5,6 +5,7 @@
 #include <random>
 #include <vector>
 
+#include <set>
 #include "profile/process/sampler.hpp"
 #include "profile/rows/page_homes.hpp"
 
@@ -14,7 +15,8 @@ struct Stack {
   // The sampled instruction, then a byte within each call that led to it.
   std::vector<CodeAddress> frames;
   bool is_complete = false;
-  pid_t generated_by = 0;  // the process, if the sampled instruction is in code that it made
+  pid_t generated_by = 0;    // the process, if the sampled instruction is in code that it made
+  uint32_t region_mark = 0;  // of its samples
 
   auto operator<=>(const Stack&) const = default;
 };
@@ -61,10 +63,14 @@ class SampleLog : public SampleSink {
   // Gives the index of the stack.
   uint32_t add(const Sample& sample, Stack stack);
 
+  // With that share of each stack, by its index, and none of the others. It refers to this log's stacks.
+  SampleLog part(const std::map<size_t, double>& shares) const;
+
   // Every sample is in these.
   const std::vector<StackTotal>& stacks() const { return totals_; }
   uint64_t samples() const { return samples_; }
   double seconds() const { return seconds_; }
+  const std::set<pid_t>& processes() const { return processes_; }
   // How often each was seen by a deep sample. There are few, and they are in none of the totals.
   const std::map<Stack, int>& deep_stacks() const { return deep_stacks_; }
   // The page faults that each was seen to cause.
@@ -85,6 +91,7 @@ class SampleLog : public SampleSink {
   std::map<Stack, int> deep_stacks_;
   std::map<Stack, uint64_t> fault_stacks_;
   std::shared_ptr<PageHomes> page_homes_ = PageHomes::of_this_machine();
+  std::set<pid_t> processes_;
   uint64_t samples_ = 0;
   double seconds_ = 0;
   double first_time_seconds_ = 0;

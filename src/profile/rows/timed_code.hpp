@@ -11,6 +11,9 @@ struct TimedCode {
   TimedCode(const SampleLog& samples, FunctionIndex& index,
             FunctionIndex::Which which = FunctionIndex::Which::all)
       : log(samples), functions(index), rows(samples, index, which), unsteady(index) {}
+  // With the same rows, for a part of the samples.
+  TimedCode(const TimedCode& whole, const SampleLog& part)
+      : log(part), functions(whole.functions), rows(whole.rows), unsteady(whole.functions) {}
 
   const SampleLog& log;
   FunctionIndex& functions;

@@ -106,6 +106,7 @@ class Alternation : public WindowedCounting {
 
   void finish() override {
     if (bursts_.is_running()) end_burst();
+    tools_.regions.resume();
     constexpr int most_tries = 200;
     for (int tries = 1; tries <= most_tries; ++tries) {
       bool is_done = true;
@@ -150,6 +151,7 @@ class Alternation : public WindowedCounting {
   void begin_burst() {
     const auto processes = processes_of(nullptr);
     take_out_detours(processes);
+    tools_.regions.pause();
     for (auto& [recording, ledger] : ledgers_) ledger.interrupt_native_window();
     for (const auto& process : processes) unless_gone([&] { process->put_in_traced_copies(); });
     bursts_.begin();
@@ -174,6 +176,7 @@ class Alternation : public WindowedCounting {
   void take_out_detours(const std::set<std::shared_ptr<SwitchedProcess>>& processes) {
     // Samples are judged by the state in which they were taken.
     for (const auto& process : processes) unless_gone([&] { process->hold(); });
+    if (ledgers_.size() == 1) tools_.regions.pause();  // other ranks would run on
     tools_.sampler.flush();
     for (const auto& process : processes) unless_gone([&] { process->take_out_detours(); });
   }
@@ -184,6 +187,7 @@ class Alternation : public WindowedCounting {
       tools_.sampler.flush();
       const Stopwatch stopwatch;
       switch_processes(ledger, to_counting);
+      tools_.regions.resume();
       tools_.tracer.handle_events();
       // Ranks wait for each other, so each one's stop may hold up all.
       held_seconds += stopwatch.seconds();

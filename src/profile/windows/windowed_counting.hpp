@@ -5,6 +5,7 @@
 #include "profile/recording.hpp"
 #include "profile/rows/function_index.hpp"
 #include "profile/traffic/burst_schedule.hpp"
+#include "regions/board.hpp"
 
 namespace rafter::profile {
 
@@ -25,6 +26,7 @@ struct CountingTools {
   FunctionIndex& functions;
   TrafficLog& traffic;
   BurstPace pace;
+  regions::Board& regions;  // whose clock stops for switches and bursts
 };
 
 // Exists only in a build that counts. It must observe the tracer after the recordings do.

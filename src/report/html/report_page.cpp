@@ -4,6 +4,7 @@
 
 #include <algorithm>
 
+#include "base/text.hpp"
 #include "base/units.hpp"
 #include "model/ridges.hpp"
 #include "report/findings.hpp"
@@ -14,6 +15,7 @@
 #include "report/labels.hpp"
 #include "report/terminal/machine_tables.hpp"
 #include "report/terminal/rank_table.hpp"
+#include "report/terminal/region_table.hpp"
 #include "report/traffic_labels.hpp"
 #include "report/verdict.hpp"
 #include "schema/names.hpp"
@@ -58,6 +60,26 @@ std::vector<RowCell> loop_cells(const Loop& loop, const Totals& total) {
         {best.speedup > 1 ? speedup_label(best) : "-", std::string(name_of(best.kind)), best.saved_seconds});
   }
   return cells;
+}
+
+std::string region_key(size_t number) { return fmt::format("region-{}", number); }
+
+void add_regions(const Profile& profile, RowTable& table, Page& page) {
+  for (int row = 0; const Region& region : profile.regions) {
+    const Loop& loop = region.row;
+    const std::string key = region_key(++row), number = report::region_number(row);
+    std::vector<RowCell> cells = loop_cells(loop, profile.total);
+    constexpr size_t cells_before_bytes = 3;  // declared bytes must not pass for counted ones
+    if (region.declared) cells.resize(cells_before_bytes);
+    table.add_row(key, number, bound_of(loop),
+                  {elide(printable(region.name()), 60), report::region_kind_label(region)}, cells);
+    Markup details = Tag("p")(fmt::format("A region, whose time is also in the loops' rows: {} ended, in {}.",
+                                          format_plural(static_cast<double>(region.calls), "call"),
+                                          format_seconds(loop.seconds)));
+    for (const std::string& remark : terminal::region_remarks(region))
+      details += Tag("p")(capitalised(remark) + ".");
+    page.details += details_article(key, number, loop, details);
+  }
 }
 
 Markup finding_list(const Profile& profile) {
@@ -145,9 +167,10 @@ std::string report_page(const Profile& profile) {
             .summary = {report::run_summary(profile)},
             .verdict = report::verdict(profile)};
 
-  Plot plot{.chart = report::chart_of(profile.machine, report::points_of(loops))};
+  Plot plot{.chart = report::chart_of(profile.machine, report::points_of(loops, profile.regions))};
   for (const report::Point& point : plot.chart.points)
-    plot.points.push_back({loop_key(point.row), std::to_string(point.row), point});
+    plot.points.push_back({(point.region ? region_key : loop_key)(point.row), point.number(), point,
+                           std::nullopt, point.region != nullptr});
   plot.caption = report::about_chart(plot.chart, loops.size());
 
   RowTable table = empty_loop_table();
@@ -159,8 +182,9 @@ std::string report_page(const Profile& profile) {
                   loop_cells(loop, profile.total));
     page.details += details_article(key, std::to_string(row), loop, loop_details(loop, profile, sources));
   }
+  add_regions(profile, table, page);
   page.overview = plot_card(plot);
-  page.overview += table.card("Loops");
+  page.overview += table.card(profile.regions.empty() ? "Loops" : "Loops and regions");
 
   std::vector<std::string> notes = profile.notes;
   if (const auto& reason = profile.total.no_counts_reason)

@@ -207,10 +207,11 @@ class ChartDrawer {
   void draw_point(const report::Point& point) {
     const auto [x, y] = centre_of(point);
     const double radius = radius_of(point);
-    drawing_.circle(
-        {x, y}, radius, colour_of(*point.loop),
-        fmt::format("{} at {}: {} GFLOP/s", report::function_label(point.loop->place.function, 400),
-                    report::source_label(*point.loop), format_number(point.gflops)));
+    drawing_.circle({x, y}, radius, colour_of(*point.loop),
+                    fmt::format("{}{}: {} GFLOP/s", report::function_label(point.loop->place.function, 400),
+                                point.region ? ", a " + report::region_kind_label(*point.region)
+                                             : " at " + report::source_label(*point.loop),
+                                format_number(point.gflops)));
     layout_.add_obstacle({x - radius, y - radius, x + radius, y + radius});
   }
 
@@ -220,7 +221,7 @@ class ChartDrawer {
     const auto is_near = [&](const report::Point& other) {
       return std::hypot(centre_of(other).x - centre.x, centre_of(other).y - centre.y) < 2 * label_height;
     };
-    std::string label = std::to_string(point.row);
+    std::string label = point.number();
     if (std::ranges::count_if(chart_.points, is_near) <= 3)
       label.append(" ").append(report::function_label(point.loop->place.function, 28));
     label += suffix;

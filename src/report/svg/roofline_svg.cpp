@@ -39,19 +39,24 @@ void add_key(Page& page, const Profile& profile, bool has_traffic) {
                                               {page_width - margin, "end"}}};
   page.key_head(columns,
                 {"#", "Function", "Source", "CPU time", "Threads", "FLOP/B", "GFLOP/s", "Share of roof"});
-  for (int row = 0; const Loop& loop : report::top_loops(profile)) {
+  const auto add = [&](const std::string& number, const Loop& loop, const std::string& source,
+                       bool names_level) {
     const auto rate = gflops(loop);
     const auto& placement = loop.placement;
     page.key_row(
         columns,
-        {std::to_string(++row), report::function_label(loop.place.function, 40),
-         elide(printable(report::source_label(loop)), 26),
+        {number, report::function_label(loop.place.function, 40), elide(printable(source), 26),
          format_share(time_share(loop.thread_seconds, profile.total)),
-         fmt::format("{:.1f}", loop.concurrency()), key_intensity(loop, has_traffic),
+         fmt::format("{:.1f}", loop.concurrency()), key_intensity(loop, names_level),
          rate ? format_number(*rate) : "-",
          placement ? format_share(placement->roof_fraction) + " of " + report::roof_label(*placement) : "-"});
     page.key_dot(colour_of(loop));
-  }
+  };
+  for (int row = 0; const Loop& loop : report::top_loops(profile))
+    add(std::to_string(++row), loop, report::source_label(loop), has_traffic);
+  for (int row = 0; const Region& region : report::top_regions(profile))
+    add(report::region_number(++row), region.row, report::region_kind_label(region),
+        has_traffic && !region.declared);
   page.skip(12);
 }
 
@@ -73,7 +78,7 @@ std::string roofline_svg(const Profile& profile) {
   page.paragraph(report::run_summary(profile), {.colour = colour::muted});
   page.paragraph(report::verdict(profile), {.size = 13});
   page.chart(chart);
-  if (!profile.loops.empty()) add_key(page, profile, !chart.core_bytes);
+  if (!profile.loops.empty() || !profile.regions.empty()) add_key(page, profile, !chart.core_bytes);
   if (chart.has_roofs())
     page.paragraph(report::about_chart(chart, report::top_loops(profile).size()), small_print);
   for (const std::string& note : profile.notes) page.paragraph(note, small_print);

@@ -12,6 +12,7 @@
 #include "report/labels.hpp"
 #include "report/terminal/profile_tables.hpp"
 #include "report/terminal/rank_table.hpp"
+#include "report/terminal/region_table.hpp"
 #include "report/terminal/roofline_plot.hpp"
 #include "report/terminal/traffic_table.hpp"
 #include "report/verdict.hpp"
@@ -122,15 +123,12 @@ std::string notes(const Profile& profile, const Style& style) {
 }  // namespace
 
 std::string profile_report(const Profile& profile, const Style& style) {
-  std::vector sections{heading(profile, style),
-                       tables(profile, style),
-                       traffic_table(profile, style),
-                       rank_table(profile).render(style),
-                       plot(profile, style),
-                       diagnoses(profile, style),
-                       findings(profile, style),
-                       notes(profile, style),
-                       style.paragraph(report::verdict(profile), Tone::strong)};
+  std::vector sections{
+      heading(profile, style),        tables(profile, style),
+      traffic_table(profile, style),  rank_table(profile).render(style),
+      region_section(profile, style), plot(profile, style),
+      diagnoses(profile, style),      findings(profile, style),
+      notes(profile, style),          style.paragraph(report::verdict(profile), Tone::strong)};
   std::erase(sections, "");
   return fmt::format("{}", fmt::join(sections, "\n"));
 }

@@ -5,7 +5,6 @@
 #include <algorithm>
 #include <cmath>
 #include <map>
-#include <set>
 
 #include "base/text.hpp"
 #include "base/units.hpp"
@@ -84,7 +83,7 @@ void draw_points(Canvas& canvas, const Chart& chart) {
       return other.row == own.row && std::abs(other.column - own.column) < 3;
     });
     if (mark == marks.end()) mark = marks.insert(mark, own);
-    mark->numbers.push_back(std::to_string(point.row));
+    mark->numbers.push_back(point.number());
   }
   for (auto& [column, row, beyond_axis, numbers] : marks) {
     if (numbers.size() > 3) numbers = {numbers[0], numbers[1], fmt::format("+{}", numbers.size() - 2)};
@@ -134,8 +133,8 @@ std::string intensity_axis(const Chart& chart, const Style& style) {
 // Which roof to read each point against.
 std::string levels_of_points(const Chart& chart, const Style& style) {
   if (chart.core_bytes || chart.points.empty()) return "";
-  std::map<Level, std::set<int>> rows;
-  for (const report::Point& point : chart.points) rows[point.level].insert(point.row);
+  std::map<Level, std::vector<std::string>> rows;
+  for (const report::Point& point : chart.points) rows[point.level].push_back(point.number());
   std::vector<std::string> parts;
   for (const auto& [level, numbers] : rows)
     parts.push_back(fmt::format("[{}] by {}'s", fmt::join(numbers, ","), name_of(level)));

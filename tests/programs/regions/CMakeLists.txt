@@ -1,0 +1,15 @@
+set(strict -pedantic -Wshadow -Wconversion -Wundef)
+rafter_program(marking_library.c NAME marking.so NO_DRIVER FLAGS -shared -fPIC -U_GNU_SOURCE -std=c99 ${strict})
+rafter_program(marked.c FLAGS -fopenmp -pthread USES marking.so)
+rafter_program(scoped.cpp COMPILER gxx FLAGS -fopenmp -pedantic)
+rafter_program(scoped.cpp NAME scoped_clang COMPILER clangxx FLAGS -fopenmp -pedantic)
+rafter_program(scoped.cpp NAME scoped_without_regions COMPILER gxx FLAGS -fopenmp -DRAFTER_NO_REGIONS)
+set(module -std=f2008 -Wall -Wextra -Werror ${PROJECT_SOURCE_DIR}/include/rafter/regions.F90)
+rafter_program(marked.f90 NAME marked_fortran COMPILER gfortran FLAGS ${module})
+rafter_program(marked.f90 NAME marked_fortran_without_regions COMPILER gfortran FLAGS ${module} -DRAFTER_NO_REGIONS)
+rafter_program(marked_ranks.c COMPILER mpicc)
+rafter_program(${PROJECT_SOURCE_DIR}/examples/regions/jacobi.c NO_DRIVER FLAGS -O3)
+
+rafter_programs_target(region_programs)
+# That target builds driver.o.
+add_dependencies(region_programs test_programs)
