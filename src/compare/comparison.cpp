@@ -106,8 +106,14 @@ std::vector<Finding> findings_only_in(const Loop* loop, const Loop* other) {
 Comparison compare_profiles(const Profile& before, const Profile& after) {
   Comparison comparison{&before, &after, total_row(before), total_row(after),
                         match_loops(before.loops, after.loops)};
-  std::ranges::stable_sort(comparison.loops, std::greater{}, longer_seconds);
   comparison.related = are_related(comparison);
+  if (!comparison.related) {
+    // Whatever matched only shares a name.
+    comparison.loops.clear();
+    for (const Loop& loop : before.loops) comparison.loops.push_back({.before = &loop});
+    for (const Loop& loop : after.loops) comparison.loops.push_back({.after = &loop});
+  }
+  std::ranges::stable_sort(comparison.loops, std::greater{}, longer_seconds);
   comparison.notes = notes_on(comparison);
   return comparison;
 }

@@ -4,7 +4,6 @@
 
 #include <algorithm>
 #include <cmath>
-#include <map>
 #include <set>
 
 #include "base/error.hpp"
@@ -77,7 +76,9 @@ bool is_barely_listed(const Loop& loop) { return loop.samples < 10; }
 class Matcher {
  public:
   Matcher(std::span<const Loop> before, std::span<const Loop> after)
-      : before_(identities_of(before)), after_(identities_of(after)) {
+      : before_(identities_of(before)),
+        after_(identities_of(after)),
+        candidates_(before.size(), std::vector<Candidate>(after.size())) {
     for (const Identity& row : before_) files_before_.insert(row.file);
     for (const Identity& row : after_) files_after_.insert(row.file);
     for (size_t i = 0; i < before_.size(); ++i) {
@@ -93,7 +94,7 @@ class Matcher {
     for (const Identity& row : before_) pairs.push_back({.before = row.loop});
     std::vector<bool> is_taken(after_.size());
     for (const Link& link : links_) {
-      pairs[link.first] = {before_[link.first].loop, after_[link.second].loop, candidates_.at(link).basis};
+      pairs[link.first] = {before_[link.first].loop, after_[link.second].loop, candidate(link).basis};
       is_taken[link.second] = true;
     }
     for (size_t j = 0; j < after_.size(); ++j) {
@@ -106,7 +107,7 @@ class Matcher {
   using Link = std::pair<size_t, size_t>;  // a row before, and one after
   struct Candidate {
     MatchBasis basis = MatchBasis::work;
-    double score = 0;
+    double score = -HUGE_VAL;  // for two rows that cannot be the same loop
     bool is_alike = false;
   };
 
@@ -155,17 +156,20 @@ class Matcher {
     const double likeness = 2 * work.mix + work.amount + position_likeness(before, after) +
                             (work.is_same() || work.same_flops ? unchanged_bonus : 0) +
                             (before.module == after.module ? 0.1 : 0);
-    candidates_[link] = {*basis, 10 * static_cast<double>(*basis) + likeness, work.is_alike()};
+    candidates_[link.first][link.second] = {*basis, 10 * static_cast<double>(*basis) + likeness,
+                                            work.is_alike()};
   }
 
-  double score_of(Link link) const {
-    const auto found = candidates_.find(link);
-    return found == candidates_.end() ? -HUGE_VAL : found->second.score;
-  }
+  const Candidate& candidate(Link link) const { return candidates_[link.first][link.second]; }
+  double score_of(Link link) const { return candidate(link).score; }
 
   void take_best_first() {
     std::vector<std::pair<double, Link>> ranked;
-    for (const auto& [link, candidate] : candidates_) ranked.emplace_back(-candidate.score, link);
+    for (size_t i = 0; i < before_.size(); ++i) {
+      for (size_t j = 0; j < after_.size(); ++j) {
+        if (std::isfinite(score_of({i, j}))) ranked.emplace_back(-score_of({i, j}), Link{i, j});
+      }
+    }
     std::ranges::sort(ranked);
     std::vector<bool> taken_before(before_.size()), taken_after(after_.size());
     for (const auto& [score, link] : ranked) {
@@ -195,19 +199,19 @@ class Matcher {
     std::erase_if(links_, [&](Link link) {
       const Identity& before = before_[link.first];
       const Identity& after = after_[link.second];
-      return !candidates_.at(link).is_alike && std::ranges::any_of(all, [&](Link other) {
+      return !candidate(link).is_alike && std::ranges::any_of(all, [&](Link other) {
         const Identity& neighbour_before = before_[other.first];
         const Identity& neighbour_after = after_[other.second];
         return before.is_beside(neighbour_before) && after.is_beside(neighbour_after) &&
                (before.rank < neighbour_before.rank) != (after.rank < neighbour_after.rank) &&
-               candidates_.at(other).is_alike;
+               candidate(other).is_alike;
       });
     });
   }
 
   std::vector<Identity> before_, after_;
   std::set<std::string> files_before_, files_after_;
-  std::map<Link, Candidate> candidates_;
+  std::vector<std::vector<Candidate>> candidates_;
   std::vector<Link> links_;
 };
 
