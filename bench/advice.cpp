@@ -27,7 +27,7 @@ bool is_chosen_example(const std::string& name) {
   return false;
 }
 
-// The largest gain first, and those of longer rows first among equals.
+// The largest gain first.
 std::vector<Finding> findings_in(const Workload& workload, double& seconds) {
   const Profile profile = profile_of(workload, {});
   seconds = profile.total.seconds;
@@ -37,7 +37,7 @@ std::vector<Finding> findings_in(const Workload& workload, double& seconds) {
   std::vector<Finding> findings;
   for (const Loop& loop : profile.loops)
     findings.insert(findings.end(), loop.findings.begin(), loop.findings.end());
-  std::ranges::stable_sort(findings, std::greater{}, &Finding::saved_seconds);
+  std::ranges::sort(findings, std::greater{}, &Finding::saved_seconds);
   if (std::getenv("RAFTER_MESSAGES") == nullptr) return findings;
   for (const Finding& finding : findings)
     fmt::print(stderr, "    {}, {}: {}\n", workload.name, name_of(finding.kind), finding.message);

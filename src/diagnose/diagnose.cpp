@@ -42,7 +42,8 @@ std::vector<Finding> findings_of(const Subject& row) {
     if (const auto finding = advice ? finding_of(rule.kind, *advice, row) : std::nullopt)
       findings.push_back(*finding);
   }
-  std::ranges::stable_sort(findings, std::greater{}, &Finding::saved_seconds);
+  std::ranges::sort(findings, {},
+                    [](const Finding& finding) { return std::pair(-finding.saved_seconds, finding.kind); });
   return findings;
 }
 

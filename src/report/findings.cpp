@@ -4,6 +4,7 @@
 
 #include <algorithm>
 
+#include <tuple>
 #include "base/units.hpp"
 
 namespace rafter::report {
@@ -15,8 +16,9 @@ std::vector<RankedFinding> ranked_findings(const Profile& profile) {
       if (finding.kind != FindingKind::at_roof) ranked.push_back({&loop, &finding});
     }
   }
-  std::ranges::stable_sort(ranked, std::greater{},
-                           [](const RankedFinding& entry) { return entry.finding->saved_seconds; });
+  std::ranges::sort(ranked, {}, [](const RankedFinding& entry) {
+    return std::tuple(-entry.finding->saved_seconds, entry.loop, entry.finding);
+  });
   return ranked;
 }
 

@@ -12,7 +12,8 @@ Profile profile_of_example(const std::string& folder) {
   const Example& example = *std::ranges::find(all, folder, &Example::folder);
   if (const auto reason = example.why_unavailable()) skip(*reason);
   Trial trial;
-  trial.wrapper = Command{"env"} + example.environment();
+  // On a busy machine, a thread that spins keeps the one that it waits for from running.
+  trial.wrapper = Command{"env", "OMP_WAIT_POLICY=passive"} + example.environment();
   const Profiled profiled = trial.run({}, example.slow());
   EXPECT_EQ(profiled.outcome.status, 0) << profiled.outcome.errors;
   return profiled.profile;
