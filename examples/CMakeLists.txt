@@ -36,6 +36,16 @@ rafter_example(set-conflict)
 rafter_example(strided-access)
 rafter_example(write-allocate NEEDS avx2)
 
-# Programs that were written after the predictors were fixed: rafter_example(held_out/NAME KIND kind ...).
+# Programs that were written after the predictors were fixed, and that no predictor is to be fitted to.
+rafter_example(held_out/particles KIND strided-access)
+rafter_example(held_out/transposed-image KIND cache-blocking)
+rafter_example(held_out/gathered-table KIND latency-bound)
+rafter_example(held_out/audio-chain KIND fusion)
+rafter_example(held_out/many-channels KIND set-conflict)
+rafter_example(held_out/variance KIND dependency-chain FLAGS -fopenmp-simd)
+rafter_example(held_out/perspective KIND division)
+rafter_example(held_out/populations KIND scalar-code SLOW -O2 -fno-tree-vectorize)
+rafter_example(held_out/triangular-pairs KIND imbalance FLAGS -fopenmp THREADS 2)
+rafter_example(held_out/scratch-buffer KIND page-faults)
 
 rafter_list_examples()

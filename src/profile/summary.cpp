@@ -104,6 +104,9 @@ Profile summarise(const RunOptions& options, SamplerKind sampler, const Recordin
   const double imputed_seconds = report_rows(code, counts, traffic, unsampled, profile);
   if (options.mode == RunMode::once)
     take_off_bursts(traffic.seconds, imputed_seconds + recording.native_seconds_in_bursts, profile.total);
+  // A copy that is unrolled can be faster than the code that it stands for.
+  if (!profile.loops.empty() && options.mode == RunMode::once)
+    profile.total.seconds = std::max(profile.total.seconds, profile.loops.front().seconds);
   profile.total.threads = notable_threads(recording.log);
   if (counts) profile.caches = traffic.caches;
   note_missing_symbols(profile);

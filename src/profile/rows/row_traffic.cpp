@@ -21,10 +21,11 @@ SiteTallies surest_of(const std::array<SiteTallies, 3>& by_warmth, size_t caches
     const SiteTally sum = sum_of(pooled);
     if (sum.core_bytes < least_bytes && !(warmth == cold && surest.empty())) continue;
     const cachesim::Crossing& last = sum.crossings[caches - 1];
+    const uint64_t negligible_bytes = sum.core_bytes / 20;
     constexpr double small_doubt = 0.02;
     const double doubt =
         std::max(static_cast<double>(last.guessed_read) /
-                     static_cast<double>(last.read + last.guessed_read + sum.core_bytes / 20 + 1),
+                     static_cast<double>(last.read + last.guessed_read + 1 + negligible_bytes),
                  small_doubt);
     if (doubt > least_doubt) continue;
     least_doubt = doubt;

@@ -1,0 +1,20 @@
+// Both coordinates of each point are divided by its depth.
+#include <stdio.h>
+
+enum { n = 600, frames = 1600000 };
+
+static double x[n], y[n], z[n], u[n], v[n];
+
+__attribute__((noinline)) void project(double distance) {
+  for (int i = 0; i < n; ++i) {
+    const double depth = z[i] + distance;
+    u[i] = x[i] / depth;
+    v[i] = y[i] / depth;
+  }
+}
+
+int main(void) {
+  for (int i = 0; i < n; ++i) x[i] = y[i] = z[i] = i;
+  for (int frame = 1; frame <= frames; ++frame) project(frame);
+  printf("%.8f\n", u[n - 1] + v[7]);
+}
