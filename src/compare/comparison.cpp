@@ -113,7 +113,7 @@ Comparison compare_profiles(const Profile& before, const Profile& after) {
     for (const Loop& loop : before.loops) comparison.loops.push_back({.before = &loop});
     for (const Loop& loop : after.loops) comparison.loops.push_back({.after = &loop});
   }
-  std::ranges::stable_sort(comparison.loops, std::greater{}, longer_seconds);
+  std::ranges::sort(comparison.loops, std::greater{}, longer_seconds);
   comparison.notes = notes_on(comparison);
   return comparison;
 }

@@ -4,6 +4,7 @@
 
 #include <algorithm>
 
+#include <tuple>
 #include "base/units.hpp"
 #include "compare/judgement.hpp"
 #include "compare/work_likeness.hpp"
@@ -216,7 +217,9 @@ Gate apply_gate(const Comparison& comparison, std::span<const Rule> rules) {
       if (applies(rule, comparison.loops[index])) gate.checks.push_back(check_loop(index, comparison, rule));
     }
   }
-  std::ranges::stable_sort(gate.checks, std::greater{}, &Check::outcome);
+  std::ranges::sort(gate.checks, {}, [](const Check& check) {
+    return std::tuple(-static_cast<int>(check.outcome), check.rule.quantity, check.loop);
+  });
   const Outcome worst = gate.checks.empty() ? Outcome::passed : gate.checks.front().outcome;
   if (worst == Outcome::failed) gate.result = GateResult::failed;
   if (worst == Outcome::undecided) {

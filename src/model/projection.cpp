@@ -131,7 +131,7 @@ Profile project(const Profile& measured, const Machine& target) {
 
   for (Loop& loop : projected.loops) loop = project_loop(loop, measured, projected.machine);
   add_up(measured, projected);
-  std::ranges::stable_sort(projected.loops, std::greater{}, &Loop::seconds);
+  std::ranges::sort(projected.loops, std::greater{}, &Loop::seconds);
   place_loops(projected);
   withdraw_impossible_placements(projected);
   return projected;

@@ -55,7 +55,7 @@ std::string timings(const std::vector<NamedPair>& rows) {
 std::string count_cell(const LoopPair& pair, compare::Quantity quantity) {
   const auto amount = amount_of(pair.latest(), quantity);
   if (!amount) return "";
-  const std::string label = report::amount_label(quantity, amount->value);
+  std::string label = report::amount_label(quantity, amount->value);
   const std::string change = report::change_label(pair, quantity);
   if (change.empty() || change == "=") return label;
   return change.starts_with('~') ? fmt::format("{} (\\{})", label, change)
