@@ -8,7 +8,11 @@ constexpr int counting_rounds = 7;
 
 void compare_counting_pass(const Record& record) {
   const auto add = [&](const Workload& workload, double most_slowdown) {
-    const auto counted = [&] { return counted_profile_of(workload).total.counting_seconds.value(); };
+    const auto counted = [&] {
+      const Totals total = profile_of(workload, {"--exact", "--no-traffic"}).total;
+      if (!total.counting_seconds) throw Skipped(*total.no_counts_reason);
+      return *total.counting_seconds;
+    };
     record({.case_name = workload.name,
             .peer = "a plain run",
             .unit = "s",

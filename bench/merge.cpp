@@ -22,6 +22,9 @@ Loop generated_loop(int row, std::mt19937& random) {
         fmt::format("solver::Operator<double, 3>::apply_stage_{}(Field const&, Field&) const", number),
         fmt::format("/home/user/solver/src/operators/stage_{}.cpp", number), 40 + number};
   };
+  const Traffic traffic{
+      {{Level::l2, {4 * count, count}}, {Level::l3, {2 * count, count}}, {Level::dram, {count, count}}},
+      0.01};
   return {
       .id = fmt::format("solver+{:#x}", 0x1000 * (row + 1)),
       .place = place(row),
@@ -38,6 +41,10 @@ Loop generated_loop(int row, std::mt19937& random) {
                    .store_bytes = 2 * count},
       .count_error = 0.01,
       .footprint = Footprint{count / 100, count / 100},
+      .traffic = traffic,
+      .streams = std::vector<Stream>(
+          row < 8 ? 4 : 0,
+          {.loads = true, .access_bytes = 8, .accesses = count, .stride_bytes = 8, .traffic = traffic}),
       .callers = {{place(row + 1), 0.7}, {place(row + 2), 0.3}},
       .callees = {{"exp", seconds / 10}}};
 }

@@ -13,7 +13,7 @@
 namespace rafter::bench {
 namespace {
 
-constexpr int one_run_rounds = 5, side_by_side_rounds = 3;
+constexpr int one_run_rounds = 3, side_by_side_rounds = 3;
 
 struct TimedLoops {
   std::vector<std::string> names;
@@ -56,10 +56,13 @@ void compare_loops(const TimedLoops& loops, const Record& record) {
   std::vector<Profiled> profiled;
   for (int round = 0; round < one_run_rounds; ++round) {
     plain.push_back(run_plainly(workload));
-    profiled.push_back(run_profiled(workload, {}));
+    profiled.push_back(run_profiled(workload, {"--no-traffic"}));
   }
   std::vector<std::pair<Profile, support::Outcome>> pairs;
   for (int round = 0; round < side_by_side_rounds; ++round) pairs.push_back(run_side_by_side(workload));
+  std::vector<Profile> profiles;  // without traffic, and with
+  for (const Profiled& run : profiled) profiles.push_back(run.profile);
+  for (const auto& [profile, outcome] : pairs) profiles.push_back(profile);
   const auto each = [](const auto& runs, auto figure) {
     std::vector<double> values;
     for (const auto& run : runs) values.push_back(static_cast<double>(figure(run)));
@@ -67,7 +70,7 @@ void compare_loops(const TimedLoops& loops, const Record& record) {
   };
 
   record({workload.name + ": all FLOPs, worst round", 1, "--exact", "FLOP",
-          furthest_from(each(profiled, [](const Profiled& run) { return run.profile.total.work->flops(); }),
+          furthest_from(each(profiles, [](const Profile& profile) { return profile.total.work->flops(); }),
                         static_cast<double>(exact.total.work->flops())),
           Goal::within(0.03)});
   for (const std::string& name : loops.names) {
@@ -76,7 +79,7 @@ void compare_loops(const TimedLoops& loops, const Record& record) {
       record(
           {label + ": FLOPs, worst round", 1, "--exact", "FLOP",
            furthest_from(
-               each(profiled, [&](const Profiled& run) { return loop_in(run.profile, name).work->flops(); }),
+               each(profiles, [&](const Profile& profile) { return loop_in(profile, name).work->flops(); }),
                static_cast<double>(loop_in(exact, name).work->flops())),
            Goal::within(0.03)});
     }
@@ -86,7 +89,7 @@ void compare_loops(const TimedLoops& loops, const Record& record) {
                  each(pairs, [&](const auto& pair) { return own_gflops(pair.second.output, name); })),
          Goal::within(0.05)});
   }
-  record({workload.name + ": whole run", 1, "a plain run", "s",
+  record({workload.name + ": whole run, --no-traffic", 1, "a plain run", "s",
           compare(each(profiled, [](const Profiled& run) { return run.outcome.seconds; }),
                   each(plain, std::mem_fn(&support::Outcome::seconds))),
           Goal::at_most(1.15)});
@@ -97,7 +100,7 @@ void compare_threads(const Record& record) {
   const Workload workload = openmp_loops(2, 3);
   std::vector<double> flops;
   const auto profiled_seconds = [&] {
-    const Profiled run = run_profiled(workload, {});
+    const Profiled run = run_profiled(workload, {"--no-traffic"});
     flops.push_back(static_cast<double>(run.profile.total.work->flops()));
     return run.outcome.seconds;
   };
@@ -106,7 +109,7 @@ void compare_threads(const Record& record) {
   record({workload.name + ": all FLOPs, worst round", 2, "--exact", "FLOP",
           furthest_from(flops, static_cast<double>(counted_profile_of(workload).total.work->flops())),
           Goal::within(0.03)});
-  record({workload.name + ": whole run", 2, "a plain run", "s", times, Goal::at_most(1.15)});
+  record({workload.name + ": whole run, --no-traffic", 2, "a plain run", "s", times, Goal::at_most(1.15)});
 }
 
 void compare_one_run(const Record& record) {

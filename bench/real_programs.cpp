@@ -4,6 +4,7 @@
 
 #include <iterator>
 #include "base/files.hpp"
+#include "base/statistics.hpp"
 #include "frame/benchmark.hpp"
 #include "support/scratch_folder.hpp"
 #include "workloads.hpp"
@@ -96,15 +97,17 @@ class RealTrial {
   }
 
   void record_figures(const Record& record) {
-    const Profile exact = counted_profile_of(workload_);
+    const Profile exact = profile_of(workload_, {"--exact", "--no-traffic"});
+    if (!exact.total.work) throw Skipped(*exact.total.no_counts_reason);
     shell("rm -f hpccoutf.txt");
     std::vector<double> plain_seconds, seconds, coverage;
     std::vector<Profile> profiles;
     double same_results = 0;
+    std::string expected;
     for (int round = 0; round < real_rounds; ++round) {
       const support::Outcome plain = run_plainly(workload_);
-      const std::string expected = take_result(plain);
-      const auto [outcome, profile] = run_profiled(workload_, {});
+      expected = take_result(plain);
+      const auto [outcome, profile] = run_profiled(workload_, {"--no-traffic"});
       if (program_.printed_flops && round == 0) record_printed_flops(profile, record);
       same_results += take_result(outcome) == expected;
       plain_seconds.push_back(plain.seconds);
@@ -112,12 +115,21 @@ class RealTrial {
       coverage.push_back(profile.total.coverage.value_or(0));
       profiles.push_back(profile);
     }
-    record({program_.name + ": same result", 1, "a plain run", "runs", compare(same_results, real_rounds),
+    const auto [traced_outcome, traced] = run_profiled(workload_, {});
+    same_results += take_result(traced_outcome) == expected;
+    coverage.push_back(traced.total.coverage.value_or(0));
+    profiles.push_back(traced);
+    record({program_.name + ": same result", 1, "a plain run", "runs", compare(same_results, real_rounds + 1),
             Goal::within(0)});
     record({program_.name + ": least coverage", 1, "all", "", compare(std::ranges::min(coverage), 1),
             Goal::at_least(0.95)});
-    record({program_.name + ": whole run", 1, "a plain run", "s", compare(seconds, plain_seconds),
-            Goal::at_most(1.15)});
+    record({program_.name + ": whole run, --no-traffic", 1, "a plain run", "s",
+            compare(seconds, plain_seconds), Goal::at_most(1.15)});
+    const double usual_seconds = median(plain_seconds);
+    constexpr double long_seconds = 10;
+    record({program_.name + ": whole run", 1, "a plain run", "s",
+            compare(traced_outcome.seconds, usual_seconds),
+            Goal::at_most(usual_seconds >= long_seconds ? 1.5 : 1 + 5 / usual_seconds)});
     record_counts(profiles, exact, record);
   }
 
