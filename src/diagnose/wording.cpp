@@ -29,7 +29,7 @@ std::string format_factor(double factor) { return fmt::format("{:.{}f}x", factor
 std::string format_round(double count) {
   const double unit = std::pow(10, std::max(std::floor(std::log10(std::max(count, 1.0))) - 1, 0.0));
   std::string digits = fmt::format("{:.0f}", std::floor(count / unit) * unit);
-  for (auto at = std::ssize(digits) - 3; at > 0; at -= 3) digits.insert(at, ",");
+  for (auto at = std::ssize(digits) - 3; at > 0; at -= 3) digits.insert(at, 1, ',');
   return digits;
 }
 
