@@ -99,17 +99,17 @@ Markup old_and_new(const LoopPair& pair) {
   };
   const report::TimingLabels before = timing_of(pair.before);
   const report::TimingLabels after = timing_of(pair.after);
-  terminal::Cell factor = terminal::speedup_cell(pair);
-  table.add_row({"Wall time, speed-up", before.seconds, after.seconds, factor});
+  table.add_row({"Wall time, speed-up", before.seconds, after.seconds, terminal::speedup_cell(pair)});
   if (!before.gflops.empty() || !after.gflops.empty())
     table.add_row({"GFLOP/s", before.gflops, after.gflops});
   if (!before.roof.empty() || !after.roof.empty()) table.add_row({"Share of roof", before.roof, after.roof});
   for (const Quantity quantity : report::shown_quantities) {
-    const auto label = [&](const Loop* loop) {
-      const auto amount = loop != nullptr ? amount_of(*loop, quantity) : std::nullopt;
-      return amount ? report::amount_label(quantity, amount->value) : "";
+    const auto is_known = [&](const Loop* loop) { return loop != nullptr && amount_of(*loop, quantity); };
+    if (!is_known(pair.before) && !is_known(pair.after)) continue;
+    const auto label = [&](const Loop* loop) -> std::string {
+      if (loop == nullptr) return "";
+      return is_known(loop) ? report::amount_label(quantity, amount_of(*loop, quantity)->value) : "?";
     };
-    if (label(pair.before).empty() && label(pair.after).empty()) continue;
     const std::string change = report::change_label(pair, quantity);
     table.add_row({report::quantity_heading(quantity),
                    label(pair.before),

@@ -135,6 +135,8 @@ Markup finding_item(const Finding& finding, const Totals& total, const Markup& p
                                         Tag("p")(finding.message));
 }
 
-std::string speedup_label(const Finding& finding) { return fmt::format("{:.1f}\u00d7", finding.speedup); }
+std::string speedup_label(const Finding& finding) {
+  return fmt::format("{:.{}f}\u00d7", finding.speedup, finding.speedup < 9.95 ? 1 : 0);
+}
 
 }  // namespace rafter::html

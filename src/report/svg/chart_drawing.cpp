@@ -163,14 +163,15 @@ class ChartDrawer {
     const Position centre = centre_of(point);
     const auto [least, most] = std::ranges::minmax(point.levels, {}, &report::LevelIntensity::intensity);
     line({x_of(least.intensity), centre.y}, {x_of(most.intensity), centre.y}, {colour::faint, 0.8});
-    double last_x = -INFINITY;
-    double radius = 0;
+    std::vector<std::pair<double, double>> drawn{{centre.x, radius_of(point) - 0.5}};  // each x and radius
     for (const auto& [level, intensity] : point.levels) {
       if (level == point.level) continue;
       const double x = x_of(intensity);
-      const double least_radius = std::abs(x - centre.x) < 3 ? radius_of(point) + 1.5 : 3;
-      radius = std::abs(x - last_x) < 3 ? radius + 2 : least_radius;
-      last_x = x;
+      double radius = 3;
+      for (const auto& [other_x, other_radius] : drawn) {
+        if (std::abs(x - other_x) < 3) radius = std::max(radius, other_radius + 2);
+      }
+      drawn.emplace_back(x, radius);
       drawing_.ring({x, centre.y}, radius, {level_colour(level), 1.4},
                     fmt::format("{} at {}: {} FLOP/B", point.row, name_of(level), format_number(intensity)));
       layout_.add_obstacle({x - radius, centre.y - radius, x + radius, centre.y + radius});

@@ -49,6 +49,8 @@ function drawRings({view, shapes, room}, {marks, centre, radius}) {
     };
     drawn.push(ring);
     drawLine(shapes, centre, {x, y: centre.y}, 'tie');
+    room.taken.push(
+        {left: Math.min(x, centre.x), right: Math.max(x, centre.x), top: centre.y, bottom: centre.y + 1});
     draw(shapes, 'circle', {cx: x, cy: centre.y, r: ring.radius, class: `ring ${mark.level}`});
     room.taken.push(squareAt({x, y: centre.y}, Math.min(ring.radius, radius + 2)));
   }

@@ -96,8 +96,9 @@ function drawRoofs(canvas, {side, slopes, flats}) {
     const gapsAbove = shownSlopes.map(
         other => (view.x.pixel(other.ridges[0]) - view.x.pixel(slope.ridges[0])) *
             Math.sin(Math.atan(view.slant)));
-    const isTightAbove = gapsAbove.some(gap => gap > 0 && gap < 18);
-    labellers.push(() => labelSlope(canvas, slope, end, isTightAbove ? -10 : 10));
+    const [above, below] =
+        [1, -1].map(sign => Math.min(...gapsAbove.map(gap => sign * gap).filter(gap => gap > 0)));
+    labellers.push(() => labelSlope(canvas, slope, end, above < 18 && below > above ? -10 : 9));
   }
   return labellers;
 }
