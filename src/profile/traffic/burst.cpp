@@ -50,16 +50,31 @@ void Burst::end_epoch() {
   if (warmth_ == cold) records_when_warm_ = records_;
   is_settled_ =
       warmth_ == warm ? 500 * last.read <= core_bytes || 4 * from_dram.reuses > from_dram.fetches : is_quiet;
-  // The first one fills the inner caches, and is of use only if nothing follows.
-  first_epoch_.clear();
-  if (is_first && warmth_ == cold) return first_epoch_.swap(tallies);
+  keep(std::move(tallies));
+}
+
+void Burst::keep(Tallies tallies) {
+  if (warmth_ == cold) return cold_epochs_.push_back(std::move(tallies));
   for (const auto& [source, tally] : tallies) log_.tallies[warmth_][source].add(tally);
 }
 
 void Burst::finish() {
   // A last epoch that is cut short is too brief to show that the model has warmed.
-  for (const auto& [source, tally] : replay_.take_tallies()) log_.tallies[warmth_][source].add(tally);
-  for (const auto& [source, tally] : first_epoch_) log_.tallies[cold][source].add(tally);
+  keep(replay_.take_tallies());
+  // Early on, even lines in constant use are new. So a site keeps only its last three epochs, about half of
+  // the burst.
+  constexpr int most_epochs = 3;
+  std::map<TrafficLog::Source, int> epochs_left;
+  for (const Tallies& epoch : cold_epochs_) {
+    for (const auto& [source, tally] : epoch) ++epochs_left[source];
+  }
+  for (const Tallies& epoch : cold_epochs_) {
+    for (const auto& [source, tally] : epoch) {
+      const int later_epochs = --epochs_left[source];
+      if (later_epochs < (&epoch == &cold_epochs_.front() ? 1 : most_epochs))
+        log_.tallies[cold][source].add(tally);
+    }
+  }
   log_.seconds += seconds();
 }
 

@@ -26,7 +26,10 @@ class Burst {
   bool has_run_dry() const;
 
  private:
+  using Tallies = std::vector<std::pair<TrafficLog::Source, SiteTally>>;
+
   void end_epoch();
+  void keep(Tallies tallies);
 
   TrafficLog& log_;
   BurstReplay replay_;
@@ -37,7 +40,7 @@ class Burst {
   uint64_t records_before_epoch_ = 0;
   uint64_t records_when_warm_ = 0;
   bool is_settled_ = false;
-  std::vector<std::pair<TrafficLog::Source, SiteTally>> first_epoch_;
+  std::vector<Tallies> cold_epochs_;
 };
 
 }  // namespace rafter::profile
