@@ -133,6 +133,10 @@ bool PatchedProcess::start_tracing() {
 
 bool PatchedProcess::move_threads_to_trace() {
   hold_all_threads();
+  // The fault would seem to come from the tracing code, which no unwinder knows.
+  for (const auto& [thread, state] : threads_) {
+    if (tracer_.threads().at(thread).is_stopped && x86::has_just_faulted(thread)) return false;
+  }
   bool are_all_moved = true;
   move_threads([&](uint64_t pc) {
     for (const PatchedModule& module : patched_) {

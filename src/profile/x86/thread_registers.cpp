@@ -35,6 +35,15 @@ void write_registers(pid_t thread, user_regs_struct registers) {
   if (ptrace(PTRACE_SETREGS, thread, nullptr, &registers) != 0) throw ThreadGone();
 }
 
+bool awaits_signal(pid_t thread, bool (*is_meant)(const siginfo_t&)) {
+  std::array<siginfo_t, 8> signals{};
+  if (ptrace(PTRACE_GETSIGINFO, thread, nullptr, signals.data()) == 0 && is_meant(signals[0])) return true;
+  // An interrupt may have overtaken it.
+  __ptrace_peeksiginfo_args pending{.nr = signals.size()};
+  const long count = ptrace(PTRACE_PEEKSIGINFO, thread, &pending, signals.data());
+  return std::any_of(signals.begin(), signals.begin() + std::max(count, 0L), is_meant);
+}
+
 }  // namespace
 
 uint64_t read_pc(pid_t thread) { return read_registers(thread).rip; }
@@ -58,16 +67,12 @@ void write_counter_base(pid_t thread, uint64_t address) {
 bool runs_64_bit_code(pid_t thread) { return read_registers(thread).cs == long_mode_selector; }
 
 bool has_just_trapped(pid_t thread) {
-  const auto is_trap = [](const siginfo_t& signal) {
+  return awaits_signal(thread, [](const siginfo_t& signal) {
     return signal.si_signo == SIGTRAP && signal.si_code == SI_KERNEL;
-  };
-  std::array<siginfo_t, 8> signals{};
-  if (ptrace(PTRACE_GETSIGINFO, thread, nullptr, signals.data()) == 0 && is_trap(signals[0])) return true;
-  // An interrupt may have overtaken it.
-  __ptrace_peeksiginfo_args pending{.nr = signals.size()};
-  const long count = ptrace(PTRACE_PEEKSIGINFO, thread, &pending, signals.data());
-  return std::any_of(signals.begin(), signals.begin() + std::max(count, 0L), is_trap);
+  });
 }
+
+bool has_just_faulted(pid_t thread) { return awaits_signal(thread, is_fault); }
 
 std::vector<uint64_t> find_signal_return_slots(const ProcessMemory& memory, uint64_t stack_pointer) {
   constexpr size_t deepest_handler_bytes = 128 << 10;

@@ -22,6 +22,8 @@ void write_counter_base(pid_t thread, uint64_t address);
 bool runs_64_bit_code(pid_t thread);
 // True if the program counter is one past a trap instruction whose signal has yet to be handled.
 bool has_just_trapped(pid_t thread);
+// True if it is at an instruction whose fault has yet to be handled.
+bool has_just_faulted(pid_t thread);
 
 // Where a thread's stack holds the places at which its running signal handlers interrupted it.
 std::vector<uint64_t> find_signal_return_slots(const ProcessMemory& memory, uint64_t stack_pointer);
