@@ -114,7 +114,7 @@ void compare_steps(const Record& record) {
       const double bytes = share * static_cast<double>(caches[index].bytes);
       const ClosedForm form = support::triad_form(caches, bytes);
       const Profile profile =
-          profile_of(sweeping(form, 1.5e9 / form.flops / static_cast<double>(index + 1)), {});
+          profile_of(sweeping(form, 1e10 / form.flops / static_cast<double>(1 + 2 * index)), {});
       const Loop& loop = row_of(form, profile);
       seconds_per_flop[bytes] = loop.seconds / static_cast<double>(loop.work->flops());
       if (modelled_bytes == 0 && loop.placement.value().memory->level >= behind) modelled_bytes = bytes;
@@ -132,7 +132,7 @@ void compare_steps(const Record& record) {
 void compare_cost(const Record& record) {
   const std::vector<ClosedForm> forms = support::closed_forms(own_caches());
   const ClosedForm& blocked = forms.at(forms.size() - 2);
-  for (const Workload& workload : {sweeping(blocked, 6e10 / blocked.flops), openmp_loops(2, 11)}) {
+  for (const Workload& workload : {sweeping(blocked, 2e11 / blocked.flops), openmp_loops(2, 11)}) {
     record({workload.name + ": whole run", workload.threads, "a plain run", "s",
             interleave(
                 1, [&] { return run_profiled(workload, {}).outcome.seconds; },

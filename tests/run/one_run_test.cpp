@@ -53,7 +53,7 @@ TEST(OneRun, FollowsALoopWhoseArithmeticChangesWithItsPhase) {
 }
 
 TEST(OneRun, CountsLoopsThatGetFewSamplesByTheirCallersMarker) {
-  constexpr uint64_t iterations = 300'000;
+  constexpr uint64_t iterations = 1'000'000;
   expect_total(Trial().estimate(program("short_phases", iterations)), 8 * 100 * iterations);
 }
 

@@ -46,8 +46,9 @@ class Extrapolator {
 
  private:
   Extrapolation by_markers_alone() const {
-    double native = 0, variance = squared(counted_ * 0.1);
+    double native = 0, variance = squared(counted_ * 0.1), blind_seconds = 0;
     for (const RowCycle& cycle : cycles_) {
+      blind_seconds += cycle.blind_seconds;
       const double native_per_counted =
           cycle.all_counted_seconds > 0 ? cycle.all_marked_seconds / cycle.all_counted_seconds : 0;
       const Reading reading =
@@ -55,7 +56,12 @@ class Extrapolator {
       native += reading.progress;
       variance += squared(reading.progress * reading.wobble);
     }
-    return result(native, variance, expected_);
+    // Before it turned hot, only its samples tell of it. One more in the divisor takes the bias out of a
+    // quotient of such small counts.
+    const double seen_seconds = counted_seconds_ + native_seconds_ - blind_seconds + sample_seconds_;
+    const double unseen = (counted_ + native) * blind_seconds / seen_seconds;
+    if (unseen > 0) variance += squared(unseen) * sample_seconds_ * (1 / blind_seconds + 1 / seen_seconds);
+    return result(native + unseen, variance, expected_);
   }
 
   Extrapolation by_markers_and_time() {
