@@ -4,9 +4,11 @@
 #include <algorithm>
 
 #include "base/text.hpp"
+#include "diagnose/memory/streams.hpp"
 #include "diagnose/rules.hpp"
 #include "diagnose/time_model.hpp"
 #include "diagnose/wording.hpp"
+#include "model/memory_limit.hpp"
 
 namespace rafter::diagnose {
 namespace {
@@ -19,6 +21,17 @@ std::string faulting_place(const Loop& loop) {
     return where(loop);
   return fmt::format("{}, called from {},", where(loop),
                      where_within({.kind = RowKind::function, .place = loop.callers.front().place}));
+}
+
+// The first use still faults. And a page that the kernel has just cleared is in cache, while one that is kept
+// may have to come from DRAM.
+double seconds_with_reuse(const Subject& row, uint64_t fresh_bytes, double kernel_seconds,
+                          double storing_seconds) {
+  const Footprint& footprint = *row.loop.footprint;
+  const bool stays_cached =
+      model::level_holding(footprint, row.loop.concurrency(), row.profile.machine) != Level::dram;
+  return std::max(row.loop.seconds, stays_cached ? 0 : storing_seconds / streaming_efficiency) +
+         kernel_seconds * static_cast<double>(footprint.bytes) / static_cast<double>(fresh_bytes);
 }
 
 }  // namespace
@@ -41,8 +54,10 @@ std::optional<Advice> page_faults(const Subject& row) {
   const double least_share = is_repeated ? 0.05 : 0.25;
   if (seconds < least_share * row.profile.total.seconds) return std::nullopt;
   const auto stores = row.roofs.find(Level::dram, Pattern::store);
-  const double clearing_seconds =
-      is_repeated || !stores ? 0 : static_cast<double>(bytes) / giga / stores->core_gbytes_per_s;
+  const double storing_seconds = stores ? static_cast<double>(bytes) / giga / stores->core_gbytes_per_s : 0;
+  const double seconds_after = is_repeated ? seconds_with_reuse(row, bytes, seconds, storing_seconds)
+                                           : row.loop.seconds + storing_seconds;
+  const double seconds_before = std::min(row.loop.seconds + seconds, row.profile.total.seconds);
   return Advice{
       .evidence =
           fmt::format("{} takes {} page faults, which cost the kernel {}: it gets {} of fresh pages{}.",
@@ -54,8 +69,8 @@ std::optional<Advice> page_faults(const Subject& row) {
               ? "Allocate that memory once and reuse it, in place of freeing it each time."
               : "If it frees and allocates that memory again, keep it. Otherwise ask for huge pages, with "
                 "madvise(MADV_HUGEPAGE) or GLIBC_TUNABLES=glibc.malloc.hugetlb=1.",
-      .speedup = (row.loop.seconds + seconds) / (row.loop.seconds + clearing_seconds),
-      .seconds = row.loop.seconds + seconds};
+      .speedup = seconds_before / seconds_after,
+      .seconds = seconds_before};
 }
 
 }  // namespace rafter::diagnose

@@ -79,9 +79,9 @@ Profile faulting(uint64_t footprint_bytes, double kernel_seconds) {
   return profile;
 }
 
-TEST(PageFaults, OfMemoryThatIsGivenBackCanAllBeSaved) {
+TEST(PageFaults, OfMemoryThatIsGivenBackAreSavedButForItsFirstUse) {
   const Finding finding = finding_in(faulting(large, 2), page_faults);
-  EXPECT_NEAR(finding.saved_seconds, 2, 1e-6);
+  EXPECT_NEAR(finding.saved_seconds, 2 * (1 - large / 4.096e9), 1e-6);
   EXPECT_THAT(finding.message,
               AllOf(HasSubstr("1.00 M page faults"), HasSubstr("for 256 MiB of data"), HasSubstr("reuse")));
 }

@@ -18,8 +18,9 @@ std::optional<Advice> tile_transposition(const Subject& row) {
   const Streams across =
       streams_where(row.loop, [&](const Stream& stream) { return is_transposing(stream, row); });
   if (across.empty()) return std::nullopt;
-  // A tile's rows are a few lines long, so the prefetchers start anew for each.
-  constexpr double tiled_efficiency = 0.5;
+  // A tile's rows are a few lines long, so the prefetchers start anew for each. In a wide matrix, each also
+  // lies in a page of its own.
+  const double tiled_efficiency = std::abs(*across.front()->stride_bytes) >= 4096 ? 0.25 : 0.5;
   return Advice{.evidence = fmt::format("{} walks along one array and across another, in steps of {}, so "
                                         "each element there costs a line from {}.",
                                         where(row.loop, across.front()->line),

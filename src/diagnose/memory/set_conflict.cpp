@@ -18,9 +18,10 @@ std::optional<Advice> set_conflict(const Subject& row) {
   const auto has_crowding_stride = [](const Stream& stream) {
     return stream.stride_bytes.value_or(0) != 0 && *stream.stride_bytes % crowding_stride == 0;
   };
+  // A line of two vectors that is fetched for each of them has conflicts in just half of its misses.
   const Streams crowded = streams_where(row.loop, [&](const Stream& stream) {
     return stream.reuse && (stream.reuse->level == Level::l2 || has_crowding_stride(stream)) &&
-           stream.conflict_share > 0.5 * fetches_per_access(stream, Level::l2, row);
+           stream.conflict_share > 0.4 * fetches_per_access(stream, Level::l2, row);
   });
   double conflicts = 0;
   for (const Stream* stream : crowded)

@@ -103,8 +103,6 @@ Limits limits_when_contiguous(const Subject& row, const Streams& streams) {
       row, streams, [](const Stream& stream, Level) { return used_bytes(stream) * (stream.stores ? 2 : 1); });
 }
 
-// The roofs are the best of many rounds, on huge pages. Tuned code on ordinary pages gets about four fifths
-// of them.
 double speedup_to_streaming(const Subject& row, Limits after, double efficiency) {
   for (auto& [level, seconds] : after.level_seconds) seconds /= efficiency;
   return speedup_to(row, after);

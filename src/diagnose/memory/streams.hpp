@@ -37,8 +37,10 @@ Limits limits_for_bytes(const Subject& row, const Streams& streams,
 Limits limits_when_contiguous(const Subject& row, const Streams& streams);
 // For a change that cuts the traffic of a row that streams already, and so gets the same share of the roofs.
 double speedup_for_traffic(const Subject& row, const Limits& before, const Limits& after);
+// The roofs are the best of many rounds, on huge pages. Tuned code on ordinary pages gets about this much.
+inline constexpr double streaming_efficiency = 0.8;
 // For a change that leaves the row streaming through its arrays. `efficiency` is the share of the roofs that
 // it gets.
-double speedup_to_streaming(const Subject& row, Limits after, double efficiency = 0.8);
+double speedup_to_streaming(const Subject& row, Limits after, double efficiency = streaming_efficiency);
 
 }  // namespace rafter::diagnose

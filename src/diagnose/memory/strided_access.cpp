@@ -30,11 +30,15 @@ std::optional<Advice> strided_access(const Subject& row) {
   const double used_per_line = used / fetched;
   if (2 * used_per_line > line_bytes(row)) return std::nullopt;
 
-  Limits after = limits_for_bytes(row, strided, [&](const Stream& stream, Level) {
-    return static_cast<double>(stream.traffic.bytes(Level::l2)) * used_per_line / line_bytes(row);
-  });
   constexpr uint64_t largest_record_bytes = 512;
   const bool walks_columns = stride > largest_record_bytes;
+  // The fields that are used may fit a cache that the whole records did not.
+  const double packed_bytes =
+      walks_columns ? INFINITY : span_bytes(main) * used_per_line / static_cast<double>(stride);
+  Limits after = limits_for_bytes(row, strided, [&](const Stream& stream, Level level) {
+    if (stream.reuse && stream.reuse->is_own && packed_bytes < bytes_above(level, row)) return 0.0;
+    return static_cast<double>(stream.traffic.bytes(Level::l2)) * used_per_line / line_bytes(row);
+  });
   // Where each column has a result of its own, a row's elements are independent, and go into vectors.
   const double columns =
       static_cast<double>(main.accesses) / static_cast<double>(std::max<uint64_t>(main.run_accesses, 1));

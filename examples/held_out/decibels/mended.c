@@ -1,0 +1,2 @@
+// Mended: the same source, built with -ffast-math, so that it calls glibc's vector log.
+#include "slow.c"  // NOLINT(bugprone-suspicious-include)
