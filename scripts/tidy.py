@@ -12,6 +12,7 @@ import json
 import os
 import platform
 import re
+import shlex
 import subprocess
 import sys
 from pathlib import Path
@@ -32,6 +33,10 @@ def digest_of(path: str) -> str:
 def compile_commands(build: Path) -> dict[Path, dict[str, str]]:
     """One command for each source, though the build may compile a source several times."""
     entries = json.loads((build / "compile_commands.json").read_text())
+    # Debian installs omp.h for one Clang only: the default one, which need not be clang-tidy's.
+    headers = Path(output_of("clang", "-print-resource-dir").strip(), "include")
+    for entry in entries:
+        entry["command"] += f" -idirafter {shlex.quote(str(headers))}" if "-fopenmp" in entry["command"] else ""
     return {Path(entry["file"]).resolve(): entry for entry in reversed(entries)}
 
 
