@@ -47,7 +47,9 @@ std::optional<Advice> advise_vector_math(const Subject& row, const InnerLoop& in
   const double lanes = widest_bits(row) / (is_single ? 32.0 : 64.0);
   if (lanes < 2) return std::nullopt;
   Limits after = limits_of(row);
-  after.scale_instructions(1 / lanes);
+  // The vector versions use longer polynomials in place of tables.
+  constexpr double extra_instructions = 1.25;
+  after.scale_instructions(extra_instructions / lanes);
   return Advice{.evidence = fmt::format(
                     "{} spends {} of its time in {}, one number at a time.", where(row.loop, inner.line),
                     format_share(std::min(seconds / row.loop.thread_seconds, 1.0)), join_words(names, "and")),

@@ -52,12 +52,14 @@ std::optional<Advice> imbalance_of_threads(const Subject& row) {
   const double luck = 3 / std::sqrt(static_cast<double>(row.loop.samples) / team);
   if (team < spread->count || spread->greatest_seconds < 0.8 * row.loop.seconds || excess < 1.2 + luck)
     return std::nullopt;
-  return Advice{.evidence = fmt::format(
-                    "{} keeps {} of {} threads busy: the busiest is in it for {}, and the idlest for {}.",
-                    where(row.loop), format_number(row.loop.concurrency()), team,
-                    format_seconds(spread->greatest_seconds), format_seconds(spread->least_seconds)),
-                .change = "Hand out the iterations of its parallel loop in small chunks, as OpenMP's schedule(dynamic) does.",
-                .speedup = speedup_with_threads(row, team / row.loop.concurrency())};
+  return Advice{
+      .evidence =
+          fmt::format("{} keeps {} of {} threads busy: the busiest is in it for {}, and the idlest for {}.",
+                      where(row.loop), format_number(row.loop.concurrency()), team,
+                      format_seconds(spread->greatest_seconds), format_seconds(spread->least_seconds)),
+      .change =
+          "Hand out the iterations of its parallel loop in small chunks, as OpenMP's schedule(dynamic) does.",
+      .speedup = speedup_with_threads(row, team / row.loop.concurrency())};
 }
 
 }  // namespace

@@ -157,8 +157,8 @@ Loop calling(const std::string& function, int unseen_calls) {
 TEST(CallInLoop, OfMathsNamesTheFunctionAsItsUserDoes) {
   EXPECT_THAT(finding_in(calling("__ieee754_exp_fma", 1), call_in_loop).message,
               HasSubstr("80% of its time in exp,"));
-  EXPECT_NEAR(finding_in(calling("exp", 1), call_in_loop).speedup, 4, 0.01);
-  EXPECT_NEAR(finding_in(calling("__sinf_fma", 1), call_in_loop).speedup, 8, 0.01);
+  EXPECT_NEAR(finding_in(calling("exp", 1), call_in_loop).speedup, 4 / 1.25, 0.01);
+  EXPECT_NEAR(finding_in(calling("__sinf_fma", 1), call_in_loop).speedup, 8 / 1.25, 0.01);
 }
 
 TEST(CallInLoop, OfWhatHasNoVectorFormGetsNoAdvice) {

@@ -67,6 +67,15 @@ Profile traced_rows(std::vector<Loop> loops) {
 
 Profile traced(const std::vector<Stream>& streams) { return traced_rows({row_with(streams)}); }
 
+TEST(StridedAccess, AlsoSavesTheWriteBacksOfAnUpdateInPlace) {
+  Stream stores = column_walk(64);
+  stores.loads = !(stores.stores = true);
+  for (auto& [level, traffic] : stores.traffic.levels) traffic = {0, 64 * stores.accesses};
+  Stream loads = stream_of(column_walk(64), {64, 64, 64});
+  loads.reuse.reset();
+  EXPECT_GT(finding_in(traced({loads, stores}), strided_access).speedup, 4);
+}
+
 TEST(StridedAccess, TellsColumnsFromRecords) {
   const Finding columns = finding_in(traced({column_walk(24'000)}), strided_access);
   EXPECT_THAT(columns.message, AllOf(HasSubstr("uses 8 of the 64 bytes"), HasSubstr("Swap the loops")));

@@ -46,6 +46,8 @@ std::optional<Advice> layer_condition(const Subject& row) {
   const bool has_planes = std::ssize(array) > all_layers && layer_bytes > 4 * row_bytes;
 
   const Level level = main.reuse->level;
+  // Layers that would fit with room to spare are lost for another reason.
+  if (4 * all_layers * layer_bytes < bytes_above(level, row)) return std::nullopt;
   const Limits before = limits_of(row);
   if (before.traffic_seconds() < 0.3 * row.loop.seconds) return std::nullopt;
   const Limits after = limits_for_bytes(row, again, [](const Stream& stream, Level at) {

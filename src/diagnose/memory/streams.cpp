@@ -4,6 +4,13 @@
 #include <cmath>
 
 namespace rafter::diagnose {
+namespace {
+
+bool stores_in_place(const Stream& stream, const Subject& row) {
+  return stream.stores && !stream.is_non_temporal && fetches_per_access(stream, Level::l2, row) < 0.1;
+}
+
+}  // namespace
 
 Streams streams_where(const Loop& loop, const std::function<bool(const Stream&)>& is_wanted) {
   Streams found;
@@ -86,6 +93,15 @@ double bytes_above(Level level, const Subject& row) {
   return static_cast<double>(cache->bytes) / std::max(std::round(threads) / cache->instances, 1.0);
 }
 
+Streams with_their_stores(const Subject& row, const Streams& streams) {
+  return streams_where(row.loop, [&](const Stream& other) {
+    return std::ranges::any_of(streams, [&](const Stream* stream) {
+      return stream == &other || (stores_in_place(other, row) && other.loop_address == stream->loop_address &&
+                                  other.stride_bytes == stream->stride_bytes);
+    });
+  });
+}
+
 Limits limits_for_bytes(const Subject& row, const Streams& streams,
                         const std::function<double(const Stream&, Level)>& bytes_after) {
   Limits limits = limits_of(row);
@@ -99,8 +115,9 @@ Limits limits_for_bytes(const Subject& row, const Streams& streams,
 }
 
 Limits limits_when_contiguous(const Subject& row, const Streams& streams) {
-  return limits_for_bytes(
-      row, streams, [](const Stream& stream, Level) { return used_bytes(stream) * (stream.stores ? 2 : 1); });
+  return limits_for_bytes(row, with_their_stores(row, streams), [&](const Stream& stream, Level) {
+    return used_bytes(stream) * (stream.stores && !stores_in_place(stream, row) ? 2 : 1);
+  });
 }
 
 double speedup_to_streaming(const Subject& row, Limits after, double efficiency) {

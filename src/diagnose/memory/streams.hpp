@@ -35,6 +35,8 @@ Limits limits_for_bytes(const Subject& row, const Streams& streams,
                         const std::function<double(const Stream&, Level)>& bytes_after);
 // The same, were they to use all of each line that they fetch.
 Limits limits_when_contiguous(const Subject& row, const Streams& streams);
+// These, and the streams that store to the lines which these have just fetched.
+Streams with_their_stores(const Subject& row, const Streams& streams);
 // For a change that cuts the traffic of a row that streams already, and so gets the same share of the roofs.
 double speedup_for_traffic(const Subject& row, const Limits& before, const Limits& after);
 // The roofs are the best of many rounds, on huge pages. Tuned code on ordinary pages gets about this much.

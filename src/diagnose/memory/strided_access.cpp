@@ -35,10 +35,11 @@ std::optional<Advice> strided_access(const Subject& row) {
   // The fields that are used may fit a cache that the whole records did not.
   const double packed_bytes =
       walks_columns ? INFINITY : span_bytes(main) * used_per_line / static_cast<double>(stride);
-  Limits after = limits_for_bytes(row, strided, [&](const Stream& stream, Level level) {
-    if (stream.reuse && stream.reuse->is_own && packed_bytes < bytes_above(level, row)) return 0.0;
-    return static_cast<double>(stream.traffic.bytes(Level::l2)) * used_per_line / line_bytes(row);
-  });
+  Limits after =
+      limits_for_bytes(row, with_their_stores(row, strided), [&](const Stream& stream, Level level) {
+        if (main.reuse && main.reuse->is_own && packed_bytes < bytes_above(level, row)) return 0.0;
+        return static_cast<double>(stream.traffic.bytes(Level::l2)) * used_per_line / line_bytes(row);
+      });
   // Where each column has a result of its own, a row's elements are independent, and go into vectors.
   const double columns =
       static_cast<double>(main.accesses) / static_cast<double>(std::max<uint64_t>(main.run_accesses, 1));

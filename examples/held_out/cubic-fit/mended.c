@@ -1,0 +1,2 @@
+// Mended: the same source, built with -O3.
+#include "slow.c"  // NOLINT(bugprone-suspicious-include)
