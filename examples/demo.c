@@ -67,7 +67,7 @@ int main(void) {
   for (int pass = 0; pass < 20; ++pass) stream_triad(a, b, c, 0.01 * pass);
   for (int pass = 0; pass < 6000; ++pass) iterate_map(a, -1.25);
   double checksum = 0;
-  for (int pass = 0; pass < 12; ++pass) {
+  for (int pass = 0; pass < 24; ++pass) {
     a[pass] = pass;
     checksum += sum_matrix(a);
   }

@@ -62,6 +62,14 @@ class InChromium : public ::testing::Test {
   std::optional<support::Browser> browser_;
 };
 
+TEST_F(InChromium, APointStaysThoughItsLevelHasNoRoof) {
+  Profile profile = traced_profile();
+  std::erase_if(profile.machine.memory, [](const MemoryRoof& roof) { return roof.level != Level::dram; });
+  profile.loops[1].traffic->levels.clear();
+  browser_->open(report_page(profile));
+  EXPECT_EQ(browser_->count_of(point(2)), 1);
+}
+
 TEST_F(InChromium, TheMouseChoosesSortsSwitchesAndZooms) {
   support::Browser& page = *browser_;
   Profile profile = traced_profile();

@@ -28,8 +28,9 @@ class Plot {
     const {width, height} = svg.getBoundingClientRect();
     view.frame = {left: 54, top: 4, right: Math.max(width - 4, 100), bottom: Math.max(height - 42, 100)};
     const {left, top, right, bottom} = view.frame;
-    const switchedOn = new Set(
-        Array.from(byId('switches').querySelectorAll('input'), input => input.checked ? input.name : ''));
+    // A level without a roof has no switch, and its points stay.
+    const switchedOff = new Set(
+        Array.from(byId('switches').querySelectorAll('input'), input => input.checked ? '' : input.name));
 
     svg.replaceChildren();
     drawAxes(svg, view, scene.title);
@@ -42,7 +43,7 @@ class Plot {
       shapes: draw(svg, 'g', {'clip-path': 'url(#frame)'}),
       labels: draw(svg, 'g', {class: 'labels'}),
       room: new LabelRoom(view.frame),
-      isOn: name => switchedOn.has(name),
+      isOn: name => !switchedOff.has(name),
     };
     this.spots = spotsOf(scene.points, view, canvas.isOn);
     const labellers = [
