@@ -22,7 +22,12 @@ class UserError : public std::runtime_error {
   UserError(const std::string& cause, const std::string& remedy, int status = exit_status::bad_input)
       : std::runtime_error(cause + "; " + remedy), cause_size_(cause.size()), status_(status) {}
 
+  // For a message that has that form already.
+  explicit UserError(const std::string& message)
+      : UserError(message.substr(0, message.rfind("; ")), message.substr(message.rfind("; ") + 2)) {}
+
   std::string cause() const { return {what(), cause_size_}; }
+  std::string remedy() const { return what() + cause_size_ + 2; }
   int status() const { return status_; }
 
  private:

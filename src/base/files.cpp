@@ -87,6 +87,12 @@ std::optional<std::string> try_read_file(const fs::path& path) {
   }
 }
 
+std::filesystem::path companion_path(std::string_view name) {
+  std::error_code ignored;
+  return std::filesystem::read_symlink("/proc/self/exe", ignored).parent_path().parent_path() /
+         "libexec/rafter" / name;
+}
+
 bool write_all(int fd, std::string_view bytes) {
   while (!bytes.empty()) {
     const ssize_t size = write(fd, bytes.data(), bytes.size());

@@ -4,6 +4,7 @@ rafter_library(cli
   SOURCES
     arguments.cpp
     baseline.cpp
+    bench_command.cpp
     cache_options.cpp
     command_line.cpp
     commands.cpp
@@ -31,3 +32,9 @@ add_executable(rafter main.cpp)
 target_link_libraries(rafter PRIVATE rafter::cli)
 set_target_properties(rafter PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/bin)
 rafter_warnings(rafter)
+
+add_executable(rafter_bench bench_main.cpp)
+target_link_libraries(rafter_bench PRIVATE rafter::cli rafter_ladders)
+set_target_properties(rafter_bench PROPERTIES OUTPUT_NAME bench RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/libexec/rafter)
+rafter_warnings(rafter_bench)
+add_dependencies(rafter rafter_bench)

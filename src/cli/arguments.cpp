@@ -15,6 +15,9 @@ namespace {
 
 bool is_flag(const Option& option) { return std::holds_alternative<bool*>(option.target); }
 bool is_positional(const Option& option) { return !option.name.starts_with('-'); }
+bool is_word_list(const Option& option) {
+  return is_positional(option) && std::holds_alternative<std::vector<std::string>*>(option.target);
+}
 
 [[noreturn]] void fail(const Usage& usage, const std::string& cause) {
   throw UserError(cause, fmt::format("see 'rafter {} --help'", usage.name));
@@ -74,7 +77,8 @@ class HelpFormatter : public CLI::Formatter {
   std::string make_usage(const CLI::App*, std::string) const override {
     std::string line = fmt::format("\nUsage: rafter {} [OPTIONS]", usage_.name);
     for (const Option& option : usage_.options) {
-      if (is_positional(option)) line += " " + option.name;
+      if (is_positional(option))
+        line += is_word_list(option) ? fmt::format(" [{}...]", option.name) : " " + option.name;
     }
     return line + (usage_.program != nullptr ? " -- PROGRAM [ARGS...]\n" : "\n");
   }
@@ -99,6 +103,7 @@ void declare(CLI::App& app, const Usage& usage) {
                                                  : fmt::format("{}", fmt::join(option.choices, "|")))
               ->multi_option_policy(CLI::MultiOptionPolicy::TakeLast);
       if (option.bare_value) declared->expected(0, 1);
+      if (is_word_list(option)) declared->expected(0, -1)->allow_extra_args();
     }
   }
 }
@@ -115,7 +120,8 @@ void store_results(const CLI::App& app, const Usage& usage) {
          fmt::format("{} '{}'", word.starts_with('-') ? "unknown option" : "unexpected argument", word));
   }
   for (const Option& option : usage.options) {
-    if (is_positional(option) && app.count(option.name) == 0) fail(usage, option.name + " is missing");
+    if (is_positional(option) && !is_word_list(option) && app.count(option.name) == 0)
+      fail(usage, option.name + " is missing");
   }
 }
 

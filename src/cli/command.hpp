@@ -1,6 +1,7 @@
 #pragma once
 
 #include <optional>
+#include <span>
 #include <string>
 #include <variant>
 #include <vector>
@@ -8,7 +9,8 @@
 namespace rafter::cli {
 
 struct Option {
-  std::string name;  // "--refresh"; without dashes, such as "FILE", an argument that must be given
+  std::string name;  // "--refresh"; without dashes, such as "FILE", an argument that must be given, unless it
+                     // is a list
   std::variant<bool*, std::optional<std::string>*, std::optional<int>*, std::optional<double>*,
                std::vector<std::string>*>
       target;              // the last may be given many times
@@ -36,6 +38,8 @@ class Command {
   virtual Usage usage() = 0;
   // Returns the exit status. Throws UserError for whatever the user can put right.
   virtual int run() = 0;
+  // The same, for the words after the command's name.
+  virtual int parse_and_run(std::span<const std::string> words);
 };
 
 }  // namespace rafter::cli

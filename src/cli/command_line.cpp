@@ -42,8 +42,7 @@ int run_words(std::vector<std::string> words) {
     const Usage usage = command->usage();
     names.push_back(usage.name);
     if (usage.name != name) continue;
-    const auto help = parse_arguments(usage, std::span(words).subspan(1));
-    return help ? print_and_finish(*help) : command->run();
+    return command->parse_and_run(std::span(words).subspan(1));
   }
   throw UserError(words.empty() ? "no command was given" : fmt::format("'{}' is not a command", name),
                   fmt::format("start with {}, or see 'rafter --help'", join_words(names, "or")));
@@ -51,6 +50,24 @@ int run_words(std::vector<std::string> words) {
 
 }  // namespace
 
+int Command::parse_and_run(std::span<const std::string> words) {
+  const auto help = parse_arguments(usage(), words);
+  return help ? print_and_finish(*help) : run();
+}
+
 int run_command_line(int argc, char** argv) { return run_words({argv + (argc > 0 ? 1 : 0), argv + argc}); }
+
+int report_failures(const std::function<int()>& work) {
+  try {
+    return work();
+  } catch (const UserError& error) {
+    std::fprintf(stderr, "rafter: %s\n", printable(error.what()).c_str());
+    return error.status();
+  } catch (const std::exception& error) {
+    std::fprintf(stderr, "rafter: internal error: %s; please report it, with the command\n",
+                 printable(error.what()).c_str());
+    return exit_status::internal_error;
+  }
+}
 
 }  // namespace rafter::cli

@@ -1,8 +1,13 @@
 #pragma once
 
+#include <functional>
+
 namespace rafter::cli {
 
 // Parses the arguments, runs the command that they name and returns its exit status.
 int run_command_line(int argc, char** argv);
+
+// Gives the exit status of the work, or prints what it throws and gives the status for that.
+int report_failures(const std::function<int()>& work);
 
 }  // namespace rafter::cli

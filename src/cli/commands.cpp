@@ -1,5 +1,6 @@
 #include "cli/commands.hpp"
 
+#include "cli/bench_command.hpp"
 #include "cli/compare_command.hpp"
 #include "cli/demo_command.hpp"
 #include "cli/machine_command.hpp"
@@ -14,6 +15,7 @@ std::vector<std::unique_ptr<Command>> all_commands() {
   commands.push_back(make_run_command());
   commands.push_back(make_report_command());
   commands.push_back(make_compare_command());
+  commands.push_back(make_bench_command());
   commands.push_back(make_demo_command());
   return commands;
 }

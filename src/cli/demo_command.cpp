@@ -6,6 +6,7 @@
 #include <filesystem>
 
 #include "base/error.hpp"
+#include "base/files.hpp"
 #include "cli/cache_options.hpp"
 #include "cli/profile_output.hpp"
 #include "compare/comparison.hpp"
@@ -19,13 +20,9 @@
 namespace rafter::cli {
 namespace {
 
-// Found from the executable's own place, so that a build or an installation can be moved.
 std::string demo_program(const std::string& name) {
-  std::error_code error;
-  const std::filesystem::path prefix =
-      std::filesystem::read_symlink("/proc/self/exe", error).parent_path().parent_path();
-  std::string program = prefix / "libexec/rafter" / name;
-  if (!std::filesystem::exists(program, error)) {
+  std::string program = companion_path(name);
+  if (std::error_code error; !std::filesystem::exists(program, error)) {
     throw UserError(fmt::format("the demo's program is not at '{}'", program),
                     "keep libexec/ beside the bin/ that holds rafter, or build Rafter again");
   }

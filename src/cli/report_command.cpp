@@ -4,12 +4,14 @@
 
 #include "base/error.hpp"
 #include "base/text.hpp"
+#include "cli/bench_command.hpp"
 #include "cli/machine_command.hpp"
 #include "cli/profile_output.hpp"
 #include "compare/named_machines.hpp"
 #include "diagnose/diagnose.hpp"
 #include "model/projection.hpp"
 #include "ranks/folder_merge.hpp"
+#include "schema/bench_json.hpp"
 #include "schema/machine_json.hpp"
 #include "schema/profile_json.hpp"
 
@@ -21,7 +23,7 @@ class ReportCommand : public Command {
   Usage usage() override {
     return {
         .name = "report",
-        .summary = "Show a saved profile or machine",
+        .summary = "Show a saved profile, machine or benchmark",
         .example = "rafter report profile.json --svg roofline.svg",
         .options = {
             {"FILE", &path_, "",
@@ -44,8 +46,15 @@ class ReportCommand : public Command {
       return show(profile);
     }
     const json::Field document = compare::read_file_or_machine(*path_);
-    if (document.format_among({profile_format, machine_format}) == profile_format)
-      return show(profile_from_json(document));
+    const std::string format = document.format_among({profile_format, machine_format, bench_format});
+    if (format == profile_format) return show(profile_from_json(document));
+    if (format == bench_format) {
+      if (target_)
+        throw UserError(fmt::format("--machine projects a profile, and '{}' is from 'rafter bench'", *path_),
+                        "leave it out");
+      show_bench(bench_from_json(document), outputs_);
+      return exit_status::done;
+    }
     if (target_) {
       throw UserError(fmt::format("--machine projects a profile, and '{}' is a machine", *path_),
                       "compare two machines with 'rafter compare'");

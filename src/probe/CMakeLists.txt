@@ -5,7 +5,6 @@ rafter_library(probe
   SOURCES
     child_process.cpp
     cpu/buffer.cpp
-    cpu/cgroup.cpp
     cpu/check.cpp
     cpu/clock.cpp
     cpu/compute_kernels.cpp

@@ -12,6 +12,8 @@
 
 #include "base/timing.hpp"
 
+#include "base/files.hpp"
+
 namespace rafter::regions {
 namespace {
 
@@ -51,10 +53,7 @@ Board::~Board() {
 }
 
 std::optional<std::string> Board::open() {
-  std::error_code error;
-  const std::string recorder =
-      std::filesystem::read_symlink("/proc/self/exe", error).parent_path().parent_path() /
-      "libexec/rafter/recorder.so";
+  const std::string recorder = companion_path("recorder.so");
   if (access(recorder.c_str(), R_OK) != 0)
     return fmt::format("'{}' is missing; keep libexec/ beside the bin/ that holds rafter", recorder);
   // Passing this limit would be fatal.

@@ -1,6 +1,8 @@
 rafter_library(report
   SOURCES
+    bench_text.cpp
     chart.cpp
+    html/bench_page.cpp
     html/comparison_page.cpp
     html/markup.cpp
     html/page.cpp
@@ -16,6 +18,9 @@ rafter_library(report
     machine_comparison_text.cpp
     markdown/comparison_markdown.cpp
     markdown/markup.cpp
+    ladder_chart.cpp
+    svg/bench_svg.cpp
+    svg/log_grid.cpp
     svg/chart_drawing.cpp
     svg/comparison_svg.cpp
     svg/drawing.cpp
@@ -23,6 +28,8 @@ rafter_library(report
     svg/page.cpp
     svg/roof_overlay.cpp
     svg/roofline_svg.cpp
+    terminal/bench_pictures.cpp
+    terminal/bench_report.cpp
     terminal/canvas.cpp
     terminal/comparison_report.cpp
     terminal/machine_comparison_report.cpp

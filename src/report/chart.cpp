@@ -186,7 +186,9 @@ std::vector<Point> points_of(std::span<const Loop> loops, std::span<const Region
 }
 
 Chart chart_of(const Profile& profile) {
-  return chart_of(profile.machine, points_of(top_loops(profile), top_regions(profile)));
+  Chart chart = chart_of(profile.machine, points_of(top_loops(profile), top_regions(profile)));
+  chart.is_traffic_modelled = profile.projection.has_value();
+  return chart;
 }
 
 Chart chart_of(const Machine& machine, std::vector<Point> points) {
@@ -211,7 +213,8 @@ std::string threads_label(const Chart& chart) {
 std::string intensity_title(const Chart& chart) {
   if (chart.core_bytes) return "FLOPs per byte that the core loads and stores";
   return chart.points.empty() ? "FLOPs per byte of a level's traffic"
-                              : "FLOPs per byte of a level's simulated traffic (L1: core bytes)";
+                              : fmt::format("FLOPs per byte of a level's {} traffic (L1: core bytes)",
+                                            chart.is_traffic_modelled ? "modelled" : "simulated");
 }
 
 std::string slope_label(const Slope& slope) {

@@ -62,6 +62,8 @@ struct Chart {
   std::vector<Flat> flats;    // highest first
   std::vector<Point> points;
   std::vector<Point> earlier_points;  // in a comparison: where the rows of these numbers were
+  std::vector<size_t> path;           // of a ladder: the points that follow from each other
+  bool is_traffic_modelled = false;   // and not simulated
   bool is_measured = true;            // of the roofs
 
   bool has_roofs() const { return !slopes.empty() && !flats.empty(); }

@@ -2,10 +2,12 @@ find_package(nlohmann_json REQUIRED)
 
 rafter_library(schema
   SOURCES
+    bench_json.cpp
     evidence_json.cpp
     json_reader.cpp
     json_writer.cpp
     machine_json.cpp
+    matrix_json.cpp
     placement_json.cpp
     profile_json.cpp
     ranks_json.cpp

@@ -66,7 +66,7 @@ void append_traffic(json::Object& row, const std::optional<Traffic>& traffic, ui
 
 std::optional<Traffic> read_traffic(const json::Field& row) {
   if (row["traffic_parts"].is_null()) return std::nullopt;
-  return Traffic{read_traffic_parts(row["traffic_parts"]), row["traced_share"].as<double>()};
+  return Traffic{read_traffic_parts(row["traffic_parts"]), row["traced_share"].maybe<double>().value_or(0)};
 }
 
 json::Object stream_json(const Stream& stream) {

@@ -3,7 +3,6 @@ pkg_check_modules(hwloc REQUIRED IMPORTED_TARGET hwloc)
 
 rafter_test(probe
   SOURCES
-    cgroup_test.cpp
     kernels_test.cpp
     machine_command_test.cpp
     machine_output_test.cpp

@@ -5,7 +5,7 @@
 #include <string_view>
 #include <vector>
 
-#include "probe/cpu/cgroup.hpp"
+#include "base/cgroup.hpp"
 #include "probe/cpu/topology.hpp"
 
 namespace rafter::probe {

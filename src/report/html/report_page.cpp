@@ -168,6 +168,7 @@ std::string report_page(const Profile& profile) {
             .verdict = report::verdict(profile)};
 
   Plot plot{.chart = report::chart_of(profile.machine, report::points_of(loops, profile.regions))};
+  plot.chart.is_traffic_modelled = profile.projection.has_value();
   for (const report::Point& point : plot.chart.points)
     plot.points.push_back({(point.region ? region_key : loop_key)(point.row), point.number(), point,
                            std::nullopt, point.region != nullptr});

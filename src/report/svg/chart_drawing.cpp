@@ -11,6 +11,7 @@
 #include "base/units.hpp"
 #include "report/labels.hpp"
 #include "report/svg/label_layout.hpp"
+#include "report/svg/log_grid.hpp"
 #include "schema/names.hpp"
 
 namespace rafter::svg {
@@ -32,13 +33,15 @@ class ChartDrawer {
 
   // Lines come first and labels last, so that each label knows all that it should keep clear of.
   void draw() {
-    draw_axes();
+    draw_log_grid(drawing_, frame_, {chart_.intensity, report::intensity_title(chart_)},
+                  {chart_.gflops, "GFLOP/s"});
     draw_flats();
     for (const report::Slope& slope : chart_.slopes)
       line(start_of(slope), end_of(slope), {level_colour(slope.level), 2.2});
     for (const report::Point& point : chart_.points) draw_other_levels(point);
     for (const report::Point& point : chart_.points) draw_own_roof(point);
     for (const report::Point& point : chart_.earlier_points) draw_move(point);
+    draw_path();
     for (const report::Point& point : chart_.points) draw_point(point);
     for (const report::Slope& slope : chart_.slopes) label_slope(slope);
     for (const report::Point& point : chart_.points) label_point(point);
@@ -66,6 +69,7 @@ class ChartDrawer {
 
   // A point's area grows with its time.
   double radius_of(const report::Point& point) const {
+    if (!chart_.path.empty()) return 5;
     const double longest_seconds = chart_.points.empty() ? 0 : chart_.points.front().loop->thread_seconds;
     return 4 + 4 * std::sqrt(longest_seconds > 0 ? std::min(point.loop->thread_seconds / longest_seconds, 1.0)
                                                  : 1);
@@ -74,40 +78,6 @@ class ChartDrawer {
   void line(Position from, Position to, const Stroke& stroke) {
     drawing_.line(from, to, stroke);
     layout_.add_line(from, to);
-  }
-
-  // `draw_at` takes the value, the line's stroke and its label, which is empty for most.
-  template <class DrawAt>
-  static void for_each_grid_line(const report::Axis& axis, DrawAt draw_at) {
-    const bool has_room = axis.most / axis.least < 2e4;
-    for (const double decade : report::Axis{axis.least / 10, axis.most}.decades()) {
-      for (int multiple = 1; multiple < 10; ++multiple) {
-        const double value = multiple * decade;
-        if (value < axis.least || value > axis.most) continue;
-        const bool labelled = multiple == 1 || (has_room && (multiple == 2 || multiple == 5));
-        draw_at(value, Stroke{multiple == 1 ? colour::grid : colour::fine_grid},
-                labelled ? fmt::format("{:g}", value) : "");
-      }
-    }
-  }
-
-  void draw_axes() {
-    for_each_grid_line(chart_.intensity,
-                       [&](double intensity, const Stroke& stroke, const std::string& label) {
-                         const double x = x_of(intensity);
-                         drawing_.line({x, frame_.top}, {x, frame_.bottom}, stroke);
-                         drawing_.text({x, frame_.bottom + 18}, label, {.size = 11, .anchor = "middle"});
-                       });
-    for_each_grid_line(chart_.gflops, [&](double gflops, const Stroke& stroke, const std::string& label) {
-      const double y = y_of(gflops);
-      drawing_.line({frame_.left, y}, {frame_.right, y}, stroke);
-      drawing_.text({frame_.left - 8, y + baseline_drop}, label, {.size = 11, .anchor = "end"});
-    });
-    drawing_.frame(frame_, {colour::faint});
-    drawing_.text({std::midpoint(frame_.left, frame_.right), frame_.bottom + 40},
-                  report::intensity_title(chart_), {.size = 13, .anchor = "middle"});
-    drawing_.text({frame_.left - 50, std::midpoint(frame_.top, frame_.bottom)}, "GFLOP/s",
-                  {.size = 13, .anchor = "middle", .degrees = -90});
   }
 
   void draw_flats() {
@@ -185,20 +155,32 @@ class ChartDrawer {
 
   // A ring where the row was, and an arrow to where it is, if there is room for one.
   void draw_move(const report::Point& earlier) {
-    constexpr double radius = 5, head = 9, head_radians = 0.4;
+    constexpr double radius = 5;
     const Position from = centre_of(earlier);
     drawing_.ring(from, radius, {colour_of(*earlier.loop), 1.8},
                   fmt::format("{} before: {} GFLOP/s", earlier.row, format_number(earlier.gflops)));
     layout_.add_obstacle({from.x - radius, from.y - radius, from.x + radius, from.y + radius});
     const report::Point* later = successor_of(earlier);
-    if (later == nullptr) return;
-    const Position to = centre_of(*later);
-    if (std::hypot(to.x - from.x, to.y - from.y) < radius + head + radius_of(*later)) return;
+    if (later != nullptr) draw_arrow(from, radius, *later);
+  }
+
+  void draw_path() {
+    for (size_t i = 1; i < chart_.path.size(); ++i) {
+      const report::Point &from = chart_.points[chart_.path[i - 1]], &to = chart_.points[chart_.path[i]];
+      line(centre_of(from), centre_of(to), {colour::ink, 1.6});
+      draw_arrow(centre_of(from), radius_of(from), to);
+    }
+  }
+
+  void draw_arrow(Position from, double radius, const report::Point& later) {
+    constexpr double head = 9, head_radians = 0.4;
+    const Position to = centre_of(later);
+    if (std::hypot(to.x - from.x, to.y - from.y) < radius + head + radius_of(later)) return;
     const double radians = std::atan2(to.y - from.y, to.x - from.x);
     const auto step = [](Position start, double length, double angle) {
       return Position{start.x + length * std::cos(angle), start.y + length * std::sin(angle)};
     };
-    const Position tip = step(to, -radius_of(*later) - 2, radians);
+    const Position tip = step(to, -radius_of(later) - 2, radians);
     constexpr Stroke stroke{colour::ink, 1.6};
     line(step(from, radius + 1, radians), tip, stroke);
     for (const double side : {-head_radians, head_radians})
@@ -210,8 +192,9 @@ class ChartDrawer {
     const double radius = radius_of(point);
     drawing_.circle({x, y}, radius, colour_of(*point.loop),
                     fmt::format("{}{}: {} GFLOP/s", report::function_label(point.loop->place.function, 400),
-                                point.region ? ", a " + report::region_kind_label(*point.region)
-                                             : " at " + report::source_label(*point.loop),
+                                !chart_.path.empty() ? ""
+                                : point.region       ? ", a " + report::region_kind_label(*point.region)
+                                                     : " at " + report::source_label(*point.loop),
                                 format_number(point.gflops)));
     layout_.add_obstacle({x - radius, y - radius, x + radius, y + radius});
   }
@@ -223,7 +206,7 @@ class ChartDrawer {
       return std::hypot(centre_of(other).x - centre.x, centre_of(other).y - centre.y) < 2 * label_height;
     };
     std::string label = point.number();
-    if (std::ranges::count_if(chart_.points, is_near) <= 3)
+    if (!chart_.path.empty() || std::ranges::count_if(chart_.points, is_near) <= 3)
       label.append(" ").append(report::function_label(point.loop->place.function, 28));
     label += suffix;
     if (point.beyond_axis) label += " \u2192";

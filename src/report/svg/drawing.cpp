@@ -28,6 +28,13 @@ void Drawing::frame(const Box& box, const Stroke& stroke) {
                   box.left, box.top, box.right - box.left, box.bottom - box.top, attributes_of(stroke));
 }
 
+void Drawing::fill(const Box& box, std::string_view colour, double opacity) {
+  elements_ +=
+      fmt::format(R"(<rect x="{:.1f}" y="{:.1f}" width="{:.1f}" height="{:.1f}" fill="{}" opacity="{:.2f}"/>)"
+                  "\n",
+                  box.left, box.top, box.right - box.left, box.bottom - box.top, colour, opacity);
+}
+
 void Drawing::circle(Position centre, double radius, std::string_view fill, std::string_view tooltip) {
   elements_ += fmt::format("<circle cx=\"{:.1f}\" cy=\"{:.1f}\" r=\"{:.1f}\" fill=\"{}\" {}>{}</circle>\n",
                            centre.x, centre.y, radius, fill, attributes_of({colour::paper, 1.2}),
@@ -52,8 +59,11 @@ void Drawing::text(Position at, std::string_view text, const Font& font) {
 }
 
 std::string Drawing::document(double width, double height, std::string_view title) const {
+  return "<?xml version=\"1.0\" encoding=\"UTF-8\"?>\n" + element(width, height, title);
+}
+
+std::string Drawing::element(double width, double height, std::string_view title) const {
   return fmt::format(
-      "<?xml version=\"1.0\" encoding=\"UTF-8\"?>\n"
       "<svg xmlns=\"http://www.w3.org/2000/svg\" width=\"{0:.0f}\" height=\"{1:.0f}\" viewBox=\"0 0 {0:.0f} "
       "{1:.0f}\" "
       "role=\"img\" font-family=\"Helvetica, Arial, sans-serif\" stroke-linecap=\"round\" "

@@ -58,11 +58,14 @@ class Drawing {
  public:
   void line(Position from, Position to, const Stroke& stroke);
   void frame(const Box& box, const Stroke& stroke);
+  void fill(const Box& box, std::string_view colour, double opacity);
   void circle(Position centre, double radius, std::string_view fill, std::string_view tooltip = "");
   void ring(Position centre, double radius, const Stroke& stroke, std::string_view tooltip);
   // `at` is on the baseline.
   void text(Position at, std::string_view text, const Font& font);
 
+  // To stand inside another document.
+  std::string element(double width, double height, std::string_view title) const;
   std::string document(double width, double height, std::string_view title) const;
 
  private:

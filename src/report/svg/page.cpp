@@ -30,10 +30,36 @@ void Page::chart(const report::Chart& chart) {
   picture([&](Drawing& drawing, const Box& frame) { draw_chart(drawing, chart, frame); });
 }
 
-void Page::picture(const std::function<void(Drawing&, const Box& frame)>& draw) {
-  const Box frame{margin + 62, y_ + 16, page_width - 262, y_ + 496};
+void Page::picture(const std::function<void(Drawing&, const Box& frame)>& draw, double height) {
+  const Box frame{margin + 62, y_ + 16, page_width - 262, y_ + 16 + height};
   draw(drawing_, frame);
   y_ = frame.bottom + 52;
+}
+
+void Page::table(const terminal::Table& table) {
+  using Line = terminal::Table::Line;
+  const auto is_row = [](const Line& line) { return line.kind == terminal::Table::LineKind::row; };
+  std::vector<KeyColumn> columns;
+  std::vector<std::string> headings;
+  double x = margin;
+  for (size_t i = 0; const terminal::Column& column : table.columns()) {
+    double width = 0;
+    for (const Line& line : table.lines())
+      width = std::max(width, is_row(line) ? Font{}.width_of(line.cells[i].text) : 0);
+    headings.push_back(width > 0 ? column.heading : "");
+    width = std::max(width, Font{}.width_of(headings[i++]));
+    const bool is_left = column.align == terminal::Align::left;
+    columns.push_back({is_left ? x : x + width, is_left ? "start" : "end"});
+    x += width > 0 ? width + 22 : 0;
+  }
+  key_head(columns, headings);
+  for (const Line& line : table.lines()) {
+    std::vector<std::string> cells;
+    for (const terminal::Cell& cell : line.cells) cells.push_back(cell.text);
+    key_row(is_row(line) ? columns : std::span(columns).subspan(1), cells,
+            is_row(line) ? Font{} : small_print);
+  }
+  skip(14);
 }
 
 void Page::key_head(std::span<const KeyColumn> columns, const std::vector<std::string>& headings) {

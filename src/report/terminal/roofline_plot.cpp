@@ -67,6 +67,18 @@ void name_slope(Canvas& canvas, const Chart& chart, const report::Slope& slope) 
   }
 }
 
+void draw_path(Canvas& canvas, const Chart& chart) {
+  for (size_t i = 1; i < chart.path.size(); ++i) {
+    const report::Point &from = chart.points[chart.path[i - 1]], &to = chart.points[chart.path[i]];
+    constexpr int steps = 100;
+    for (int step = 0; step < steps; ++step) {
+      const double share = static_cast<double>(step) / steps;
+      canvas.dot(std::lerp(x_of(chart, from.intensity), x_of(chart, to.intensity), share),
+                 std::lerp(y_of(chart, from.gflops), y_of(chart, to.gflops), share), ':', Tone::strong);
+    }
+  }
+}
+
 // Points whose marks would touch share the mark of the longest: "[2,5]", or "[2,5,+3]" in a crowd.
 void draw_points(Canvas& canvas, const Chart& chart) {
   struct Mark {
@@ -150,6 +162,7 @@ std::string roofline_plot(const Chart& chart, const Style& style) {
   draw_flats(canvas, chart, false);
   for (const report::Slope& slope : chart.slopes) draw_slope(canvas, chart, slope, style);
   draw_flats(canvas, chart, true);
+  draw_path(canvas, chart);
   draw_points(canvas, chart);
   std::string heading = "roofs of " + report::threads_label(chart) + ":";
   for (const report::Slope& slope : chart.slopes) {

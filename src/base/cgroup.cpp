@@ -1,4 +1,4 @@
-#include "probe/cpu/cgroup.hpp"
+#include "base/cgroup.hpp"
 
 #include <algorithm>
 #include <cstdlib>
@@ -8,7 +8,7 @@
 
 #include "base/files.hpp"
 
-namespace rafter::probe {
+namespace rafter {
 namespace {
 
 namespace fs = std::filesystem;
@@ -108,4 +108,4 @@ CgroupLimits read_cgroup_limits(const fs::path& root) {
   return limits;
 }
 
-}  // namespace rafter::probe
+}  // namespace rafter

@@ -1,11 +1,11 @@
-#include "probe/cpu/cgroup.hpp"
+#include "base/cgroup.hpp"
 
 #include <gtest/gtest.h>
 
 #include "base/files.hpp"
 #include "support/scratch_folder.hpp"
 
-namespace rafter::probe {
+namespace rafter {
 
 class Cgroups : public testing::Test {
  protected:
@@ -71,4 +71,4 @@ TEST_F(Cgroups, MissingOrDamagedFilesMeanNoLimit) {
   EXPECT_EQ(limits().quota_cpus, std::nullopt);
 }
 
-}  // namespace rafter::probe
+}  // namespace rafter

@@ -4,7 +4,7 @@
 #include <filesystem>
 #include <optional>
 
-namespace rafter::probe {
+namespace rafter {
 
 // Empty where there is no limit.
 struct CgroupLimits {
@@ -16,4 +16,4 @@ struct CgroupLimits {
 // /proc and the mount points are looked for under `root`.
 CgroupLimits read_cgroup_limits(const std::filesystem::path& root = "/");
 
-}  // namespace rafter::probe
+}  // namespace rafter

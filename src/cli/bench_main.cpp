@@ -1,0 +1,129 @@
+// `rafter bench`, in a program of its own: bench_command.hpp says why.
+#include <fmt/core.h>
+
+#include <charconv>
+#include <cmath>
+
+#include "base/error.hpp"
+#include "base/files.hpp"
+#include "base/spelling.hpp"
+#include "base/units.hpp"
+#include "cli/bench_command.hpp"
+#include "cli/command_line.hpp"
+#include "ladder/run.hpp"
+#include "ladder/session.hpp"
+#include "report/terminal/terminal_progress.hpp"
+
+namespace rafter::cli {
+namespace {
+
+class BenchCommand : public Command {
+ public:
+  Usage usage() override {
+    return {
+        .name = "bench",
+        .summary = bench_summary,
+        .example = "rafter bench spmv --matrix system.mtx --html spmv.html",
+        .options = {
+            {"KERNEL", &request_.kernels, "", "By default all, each on one input"},
+            {"--list", &lists_, "", "Name the kernels"},
+            {"--threads", &request_.threads, "N", "By default, all that are granted"},
+            {"--size", &size_, "N|BYTES", "Elements, rows or grid points, or the data's size, such as 64MiB"},
+            {"--sweep", &request_.sweep, "", "Also run every smaller size, and plot the rate against it"},
+            {"--precision", &precision_, "", "By default fp64", {"fp32", "fp64"}},
+            {"--indices",
+             &index_bits_,
+             "",
+             "Bits of a sparse index; by default 32 where that reaches",
+             {"32", "64"}},
+            {"--matrix", &request_.matrix_file, "FILE", "A Matrix Market file, for spmv or cg"},
+            {"--rhs", &request_.rhs_file, "FILE", "For cg on a matrix: b; by default all ones"},
+            {"--jacobi", &request_.jacobi, "", "Precondition it with the diagonal"},
+            {"--tolerance", &request_.tolerance, "T",
+             "Its relative residual; by default 1e-8, and 1e-4 in fp32"},
+            {"--iterations", &request_.most_iterations, "N", "At most; by default ten times the rows"},
+            {"--solution", &request_.solution_file, "FILE", "Write x, if it converges"},
+            outputs_.json_option(),
+            outputs_.svg_option(),
+            outputs_.html_option()}};
+  }
+
+  int run() override {
+    if (lists_) {
+      for (const auto& [name, kernel] : ladder::kernels_by_name())
+        print(fmt::format("{:<16}{}\n", name, kernel.summary));
+      return exit_status::done;
+    }
+    complete_request();
+    check_files();
+    terminal::TerminalProgress progress;
+    const Bench bench = ladder::run_bench(request_, progress);
+    show_bench(bench, outputs_);
+    return std::ranges::any_of(bench.ladders, &Ladder::has_failed) ? exit_status::check_failed
+                                                                   : exit_status::done;
+  }
+
+ private:
+  void complete_request() {
+    if (request_.matrix_file && (size_ || request_.sweep))
+      throw UserError("a --matrix has a size of its own", "leave out --size and --sweep");
+    if (request_.matrix_file && request_.kernels.empty()) request_.kernels = {"spmv"};
+    if (request_.matrix_file == "-" && (request_.kernels.size() > 1 || request_.rhs_file == "-"))
+      throw UserError("standard input can be read only once", "name a file");
+    const bool has_solver_option = request_.rhs_file || request_.jacobi || request_.tolerance ||
+                                   request_.most_iterations || request_.solution_file;
+    if (has_solver_option &&
+        !(request_.matrix_file && std::ranges::count(request_.kernels, "cg", as_plain_name) > 0))
+      throw UserError("--rhs, --jacobi, --tolerance, --iterations and --solution are for solving a system",
+                      "call 'rafter bench cg --matrix FILE'");
+    request_.precision = precision_ == "fp32" ? Precision::fp32 : Precision::fp64;
+    request_.wide_indices = index_bits_ == "64";
+    if (size_) read_size(*size_);
+  }
+
+  void read_size(const std::string& text) {
+    double count = 0;
+    const auto [end, error] = std::from_chars(text.data(), text.data() + text.size(), count);
+    if (error == std::errc{} && end == text.data() + text.size() && count >= 1 && count < 1e19 &&
+        count == std::floor(count))
+      request_.size = static_cast<uint64_t>(count);
+    if (text.ends_with('B')) request_.data_bytes = parse_size(text);
+    if (!request_.size && request_.data_bytes.value_or(0) == 0)
+      throw UserError(fmt::format("--size takes a count or a number of bytes, not '{}'", text),
+                      "write it as 1000000, 1e6 or 64MiB");
+  }
+
+  void check_files() const {
+    outputs_.check();
+    if (request_.solution_file == "-")
+      throw UserError("standard output is for the report", "give --solution a file");
+    if (request_.solution_file) check_writable(*request_.solution_file);
+    for (const auto* file : {&request_.matrix_file, &request_.rhs_file, &request_.solution_file}) {
+      if (!*file || *file == "-") continue;
+      std::error_code ignored;
+      const bool is_solution = file != &request_.solution_file && request_.solution_file &&
+                               std::filesystem::equivalent(**file, *request_.solution_file, ignored);
+      if (is_solution || outputs_.json_replaces(**file))
+        throw UserError(fmt::format("{} would replace '{}'", is_solution ? "--solution" : "--json", **file),
+                        "name another file");
+      outputs_.check(**file);
+    }
+  }
+
+  ladder::Request request_;
+  bool lists_ = false;
+  std::optional<std::string> size_;
+  std::optional<std::string> precision_;
+  std::optional<std::string> index_bits_;
+  Outputs outputs_;
+};
+
+}  // namespace
+}  // namespace rafter::cli
+
+int main(int argc, char** argv) {
+  using namespace rafter::cli;
+  return report_failures([&] {
+    return BenchCommand().parse_and_run(std::vector<std::string>(argv + (argc > 0 ? 1 : 0), argv + argc));
+  });
+}

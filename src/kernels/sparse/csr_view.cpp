@@ -1,0 +1,54 @@
+#include <fmt/core.h>
+
+#include <stdexcept>
+
+#include "kernels/core/checks.hpp"
+#include "kernels/core/threads.hpp"
+#include "kernels/sparse/instances.hpp"
+#include "rafter/sparse.hpp"
+
+namespace rafter {
+namespace {
+
+template <class Index>
+void check_row_starts(size_t rows, std::span<const Index> starts, size_t nnz) {
+  if (starts.empty() || starts.size() - 1 != rows)
+    kernels::refuse_size("CSR: row_starts", starts.size(), rows + 1, "the rows and their end");
+  if (starts[0] != 0)
+    throw std::invalid_argument(fmt::format("CSR: row_starts[0] is {}; indices count from 0", starts[0]));
+  if (const auto fall = std::ranges::is_sorted_until(starts); fall != starts.end()) {
+    throw std::invalid_argument(fmt::format("CSR: row_starts[{}] is {}, which is less than the one before it",
+                                            fall - starts.begin(), *fall));
+  }
+  if (static_cast<size_t>(starts.back()) != nnz)
+    throw std::invalid_argument(
+        fmt::format("CSR: row_starts ends with {}, and there are {} values", starts.back(), nnz));
+}
+
+template <class Index>
+void check_columns(size_t cols, std::span<const Index> columns) {
+  kernels::on_threads(kernels::threads_for(columns.size_bytes()), [&](kernels::Part part) {
+    for (auto [i, last] = part.of(columns.size()); i < last; ++i) {
+      if (columns[i] < 0 || static_cast<size_t>(columns[i]) >= cols)
+        throw std::invalid_argument(fmt::format(
+            "CSR: columns[{}] is {}, and the matrix has {} columns, counted from 0", i, columns[i], cols));
+    }
+  });
+}
+
+}  // namespace
+
+template <Scalar T, SparseIndex Index>
+CsrView<T, Index>::CsrView(size_t rows, size_t cols, std::span<const Index> row_starts,
+                           std::span<const Index> columns, std::span<const T> values)
+    : cols_(cols), row_starts_(row_starts), columns_(columns), values_(values) {
+  kernels::require_size("CSR: columns", columns.size(), values.size(), "the values");
+  check_row_starts(rows, row_starts, values.size());
+  check_columns(cols, columns);
+}
+
+#define RAFTER_INSTANCE(T, Index) template class CsrView<T, Index>;
+RAFTER_FOR_ALL_MATRICES(RAFTER_INSTANCE)
+#undef RAFTER_INSTANCE
+
+}  // namespace rafter

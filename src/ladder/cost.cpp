@@ -1,0 +1,69 @@
+#include "ladder/cost.hpp"
+
+#include "model/memory_limit.hpp"
+#include "model/placement.hpp"
+#include "model/traffic_limit.hpp"
+
+namespace rafter::ladder {
+
+Cost& Cost::operator+=(const Cost& other) {
+  for (const auto member :
+       {&Cost::flops, &Cost::load_bytes, &Cost::store_bytes, &Cost::read_bytes, &Cost::written_bytes})
+    this->*member += other.*member;
+  for (const auto& [level, bytes] : other.reread_bytes) reread_bytes[level] += bytes;
+  return *this;
+}
+
+Cost cost_of(std::span<const model::VectorPass> passes, double elements, double value_bytes) {
+  const double vector_bytes = elements * value_bytes;
+  Cost cost;
+  for (const model::VectorPass& pass : passes) {
+    cost += {.flops = pass.flops * elements,
+             .load_bytes = pass.vectors_in(false) * vector_bytes,
+             .store_bytes = pass.vectors_out() * vector_bytes,
+             .read_bytes = pass.vectors_in(true) * vector_bytes,
+             .written_bytes = pass.vectors_out() * vector_bytes};
+  }
+  return cost;
+}
+
+Level level_holding(double data_bytes, int threads, const Machine& machine) {
+  const auto bytes = static_cast<uint64_t>(data_bytes);
+  return model::level_holding({bytes / threads, bytes}, threads, machine);
+}
+
+Loop place_call(const Cost& cost, Precision precision, double data_bytes, int threads, double seconds,
+                const Machine& machine) {
+  const auto whole = [](double count) { return static_cast<uint64_t>(count); };
+  Loop call{.seconds = seconds, .thread_seconds = seconds * threads, .traffic = Traffic{}};
+  call.work = DeclaredWork{whole(cost.flops), whole(cost.load_bytes), precision}.as_work();
+  call.work->store_bytes = whole(cost.store_bytes);
+  call.work->non_temporal_bytes = cost.bypasses_caches ? whole(cost.written_bytes) : 0;
+  const Level home = level_holding(data_bytes, threads, machine);
+  for (const MemoryLevel& level : machine.levels) {
+    if (level.level == Level::l1) continue;
+    const double reread_bytes =
+        cost.reread_bytes.contains(level.level) ? cost.reread_bytes.at(level.level) : 0;
+    call.traffic->levels[level.level] =
+        level.level <= home ? LevelTraffic{whole(cost.read_bytes + reread_bytes), whole(cost.written_bytes)}
+                            : LevelTraffic{};
+  }
+  Profile profile;
+  profile.machine = machine;
+  profile.loops = {call};
+  model::place_loops(profile);
+  call = profile.loops.front();
+  // A row that outruns a level is taken to be served by a nearer one. Data far too large for that cannot be.
+  if (call.placement && !call.placement->certain && level_holding(data_bytes / 3, threads, machine) == home) {
+    const auto limit = model::traffic_limit(call, home, model::roofs_at(machine, threads));
+    if (limit && limit->fraction > call.placement->roof_fraction)
+      call.placement = {.memory_bound = home,
+                        .roof_fraction = limit->fraction,
+                        .standing = Standing::above_roof,
+                        .compute = call.placement->compute,
+                        .memory = limit};
+  }
+  return call;
+}
+
+}  // namespace rafter::ladder

@@ -1,0 +1,34 @@
+#pragma once
+
+#include <map>
+#include <span>
+
+#include "model/cg.hpp"
+#include "schema/profile.hpp"
+
+namespace rafter::ladder {
+
+// What one call does, as its kernel declares it.
+struct Cost {
+  double flops = 0;
+  double load_bytes = 0;  // by the core
+  double store_bytes = 0;
+  // Streamed through each level that is too small for the data; write-allocate is among the reads.
+  double read_bytes = 0;
+  double written_bytes = 0;
+  bool bypasses_caches = false;          // of the stores
+  std::map<Level, double> reread_bytes;  // from a level, on top of the streams
+
+  Cost& operator+=(const Cost& other);
+};
+
+// With write-allocate.
+Cost cost_of(std::span<const model::VectorPass> passes, double elements, double value_bytes);
+
+Level level_holding(double data_bytes, int threads, const Machine& machine);
+
+// The row of a profile that such a call would be, placed under the machine's roofs if it has a time.
+Loop place_call(const Cost& cost, Precision precision, double data_bytes, int threads, double seconds,
+                const Machine& machine);
+
+}  // namespace rafter::ladder

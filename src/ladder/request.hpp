@@ -1,0 +1,31 @@
+#pragma once
+
+#include <cstdint>
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "schema/quantities.hpp"
+
+namespace rafter::ladder {
+
+// What the user asked of `rafter bench`.
+struct Request {
+  std::vector<std::string> kernels;  // none: all, each on its first input only
+  std::optional<int> threads;
+  Precision precision = Precision::fp64;
+  std::optional<uint64_t> size;        // elements, rows or grid points
+  std::optional<uint64_t> data_bytes;  // in its place
+  bool sweep = false;
+
+  std::optional<std::string> matrix_file;
+  bool wide_indices = false;
+
+  std::optional<std::string> rhs_file;
+  std::optional<std::string> solution_file;
+  bool jacobi = false;
+  std::optional<double> tolerance;
+  std::optional<int> most_iterations;
+};
+
+}  // namespace rafter::ladder

@@ -1,0 +1,120 @@
+#include "ladder/session.hpp"
+
+#include <fmt/core.h>
+
+#include "base/error.hpp"
+#include "base/statistics.hpp"
+#include "base/units.hpp"
+#include "kernels/core/system.hpp"
+
+namespace rafter::ladder {
+namespace {
+
+// Four times all caches together, so that what they keep hardly matters.
+double bytes_beyond_caches(const Machine& machine) {
+  double cached_bytes = 0;
+  for (const MemoryLevel& level : machine.levels)
+    cached_bytes +=
+        static_cast<double>(level.usable_bytes.value_or(level.reported_bytes.value_or(0))) * level.instances;
+  return std::max(4 * cached_bytes, 256.0 * (1 << 20));
+}
+
+std::string fault_of(const Agreement& agreement) {
+  return fmt::format("{} beyond the tolerance, from element {} on",
+                     format_plural(static_cast<double>(agreement.mismatches), "value"),
+                     agreement.first_mismatch.value_or(0));
+}
+
+}  // namespace
+
+Session::Session(const Request& request, int threads, std::function<const Machine&()> get_machine,
+                 Progress& progress)
+    : request_(request), threads_(threads), get_machine_(std::move(get_machine)), progress_(progress) {}
+
+void Session::require_memory(double bytes, const std::string& what) {
+  const double available = kernels::available_memory_bytes();
+  if (bytes <= available) return;
+  throw UserError(fmt::format("{} needs {} of memory, and {} is free", what, format_count(bytes, "B"),
+                              format_count(available, "B")),
+                  "choose a smaller one, or a larger machine");
+}
+
+uint64_t Session::size_for(double bytes_per_element, double copies) const {
+  double bytes = request_.size ? static_cast<double>(*request_.size) * bytes_per_element
+                               : static_cast<double>(request_.data_bytes.value_or(0));
+  if (bytes > 0) {
+    require_memory(bytes * copies, "that --size");
+  } else {
+    bytes = std::min(bytes_beyond_caches(machine()), 0.7 * kernels::available_memory_bytes() / copies);
+  }
+  machine();  // pins the threads, before they touch any data
+  return request_.size.value_or(std::max(static_cast<uint64_t>(bytes / bytes_per_element), uint64_t{1}));
+}
+
+Ladder& Session::begin(Ladder ladder) {
+  ladder.precision = request_.precision;
+  return ladders_.emplace_back(std::move(ladder));
+}
+
+void Session::add(Trial trial) {
+  Ladder& ladder = ladders_.back();
+  const auto rungs = static_cast<double>(ladder.rungs.size());
+  progress_.step(fmt::format("{}, {}: {}", ladder.kernel, ladder.name, trial.variant), rungs / (rungs + 4));
+  Rung& rung = ladder.rungs.emplace_back(Rung{.variant = trial.variant,
+                                              .change = trial.change,
+                                              .threads = trial.is_parallel ? threads_ : 1,
+                                              .storage = trial.storage});
+  use_threads(rung.threads);
+  const Agreement agreement = trial.check();
+  use_threads(threads_);
+  if (agreement) {
+    trials_.emplace_back(ladder.rungs.size() - 1, std::move(trial));
+  } else {
+    rung.fault = fault_of(agreement);
+    rung.row = place_call(trial.cost, ladder.precision, static_cast<double>(ladder.data_bytes), rung.threads,
+                          0, machine());
+  }
+}
+
+void Session::skip(const std::string& variant, const std::string& reason) {
+  ladders_.back().skipped.push_back({variant, reason});
+}
+
+bool Session::make_room(double bytes) {
+  if (2 * bytes > kernels::available_memory_bytes()) time_trials();
+  return 1.2 * bytes < kernels::available_memory_bytes();
+}
+
+Ladder& Session::end() {
+  time_trials();
+  return ladders_.back();
+}
+
+void Session::time_trials() {
+  Ladder& ladder = ladders_.back();
+  std::vector<Timed> jobs;
+  for (const auto& [place, trial] : trials_)
+    jobs.push_back({trial.run, trial.prepare, ladder.rungs[place].threads});
+  const auto seconds = time_in_turns(jobs, request_.sweep ? Effort{0.003, 5, 0.7} : Effort{});
+  use_threads(threads_);
+  for (size_t job = 0; const auto& [place, trial] : trials_) {
+    Rung& rung = ladder.rungs[place];
+    const auto placed = [&](const Cost& cost, double call_seconds) {
+      return place_call(cost, ladder.precision, static_cast<double>(ladder.data_bytes), rung.threads,
+                        call_seconds, machine());
+    };
+    rung.row = placed(trial.cost, median(seconds[job]) / trial.calls);
+    rung.row.place.function = rung.variant;
+    rung.spread = spread(seconds[job++]);
+    for (const TimedPart& part : trial.parts) {
+      const Loop call = placed(part.cost, part.seconds());
+      rung.parts.push_back(
+          {part.name, call.seconds,
+           (part.cost.read_bytes + part.cost.written_bytes) / static_cast<double>(ladder.size)});
+      if (call.placement) rung.parts.back().model_seconds = call.seconds * call.placement->roof_fraction;
+    }
+  }
+  trials_.clear();
+}
+
+}  // namespace rafter::ladder

@@ -1,0 +1,17 @@
+find_package(hwy REQUIRED)
+find_package(OpenMP REQUIRED COMPONENTS CXX)
+
+rafter_test(kernels
+  SOURCES cg_test.cpp core_test.cpp matrix_market_test.cpp plan_test.cpp spmv_test.cpp vectors_test.cpp
+  LIBRARIES rafter::kernels rafter::base hwy::hwy OpenMP::OpenMP_CXX
+  # The tests use more threads than there may be CPUs.
+  PROPERTIES ENVIRONMENT OMP_WAIT_POLICY=passive)
+target_compile_definitions(kernels_test PRIVATE ${rafter_kernel_targets}
+                                                RAFTER_PUBLIC_MATRICES="${PROJECT_SOURCE_DIR}/../shared/matrices")
+
+# A user's program, which gets nothing but the target.
+add_executable(kernels_example ${PROJECT_SOURCE_DIR}/examples/kernels/solve.cpp)
+target_link_libraries(kernels_example PRIVATE rafter::kernels)
+rafter_warnings(kernels_example)
+add_test(NAME KernelsExample.Solves COMMAND kernels_example)
+set_tests_properties(KernelsExample.Solves PROPERTIES PASS_REGULAR_EXPRESSION "converged after [0-9]+ iterations")

@@ -1,0 +1,5 @@
+rafter_test(ladder
+  SOURCES bench_command_test.cpp session_test.cpp
+  LIBRARIES rafter::ladder rafter::report rafter::samples rafter::support
+  PROPERTIES FIXTURES_REQUIRED machine)
+target_compile_definitions(ladder_test PRIVATE RAFTER_TEST_CACHE_DIR="${PROJECT_BINARY_DIR}/tests/run/cache")

@@ -1,0 +1,178 @@
+#include <gmock/gmock.h>
+
+#include <map>
+
+#include "base/files.hpp"
+#include "rafter/matrix_market.hpp"
+#include "rafter/verify.hpp"
+#include "schema/bench_json.hpp"
+#include "support/process.hpp"
+#include "support/scratch_folder.hpp"
+
+namespace rafter {
+namespace {
+
+using namespace support;
+using testing::ElementsAre;
+using testing::HasSubstr;
+using testing::Not;
+
+class BenchCommand : public testing::Test {
+ protected:
+  static Outcome call(const Command& words) {
+    return run(
+        Command{"env", "OMP_WAIT_POLICY=passive", "RAFTER_CACHE_DIR=" RAFTER_TEST_CACHE_DIR, RAFTER_COMMAND} +
+        words);
+  }
+
+  Bench bench(const Command& words, int status = 0) {
+    const Outcome outcome = call(Command{"bench", "--json", json} + words);
+    EXPECT_EQ(outcome.status, status) << outcome.errors << outcome.output;
+    shown = outcome.output;
+    return bench_from_json(json::Field::read(json));
+  }
+
+  std::string matrix(const std::string& rest, const std::string& name = "a.mtx") const {
+    replace_file(folder / name, "%%MatrixMarket matrix " + rest);
+    return folder / name;
+  }
+
+  ScratchFolder folder;
+  const std::string json = folder / "bench.json";
+  const std::string definite = "coordinate real symmetric\n3 3 5\n1 1 2\n2 1 -1\n2 2 2\n3 2 -1\n3 3 2\n";
+  std::string shown;
+};
+
+TEST_F(BenchCommand, WithNoNameClimbsEveryListedKernelOnce) {
+  for (const char* precision : {"fp32", "fp64"}) {
+    const Bench result = bench({"--size", "2500", "--precision", precision});
+    std::map<std::string, std::string> shipped;
+    for (const Ladder& ladder : result.ladders) {
+      EXPECT_THAT(call({"bench", "--list"}).output, HasSubstr(ladder.kernel + ' '));
+      EXPECT_TRUE(shipped.emplace(ladder.kernel, ladder.rungs.back().variant).second);
+      for (const Rung& rung : ladder.rungs)
+        EXPECT_GT(rung.row.placement.value().roof_fraction, 0) << rung.variant;
+    }
+    EXPECT_THAT(shipped, testing::IsSupersetOf(std::map<std::string, std::string>{
+                             {"axpy", "threads"}, {"cg", "fused"}, {"dot", "threads"}, {"spmv", "plan"}}));
+  }
+}
+
+TEST_F(BenchCommand, CgGoesFrom120BytesAnUpdateTo64) {
+  const Ladder ladder = bench({"cg", "--size", "10000", "--threads", "1"}).ladders.at(0);
+  double bytes = 0;
+  for (const RungPart& part : ladder.rungs.front().parts) bytes += part.bytes_per_element;
+  EXPECT_EQ(bytes, 120);
+  const Work& fused = ladder.rungs.back().row.work.value();
+  EXPECT_EQ(fused.core_bytes(), (64 + 4 * 8) * 10000) << "the stencil's four neighbours come from cache";
+  EXPECT_THAT(shown, HasSubstr("stencil v = A p"));
+}
+
+TEST_F(BenchCommand, SweepsUpToTheSize) {
+  const Ladder ladder = bench({"dot", "--sweep", "--size", "64KiB", "--svg", folder / "a.svg"}).ladders.at(0);
+  EXPECT_EQ(ladder.size, 4096);
+  EXPECT_EQ(ladder.sweep.size(), 4 * ladder.rungs.size());
+  EXPECT_THAT(try_read_file(folder / "a.svg").value(), HasSubstr("Size of the data"));
+}
+
+TEST_F(BenchCommand, DescribesAUsersMatrixAndKeepsItsNameText) {
+  const std::string file =
+      matrix("coordinate real symmetric\n4 4 4\n1 1 2\n3 1 1\n3 1 1\n4 3 5\n", "<b>&\x1b.mtx");
+  const MatrixSummary summary =
+      bench({"--matrix", file, "--indices", "64", "--svg", folder / "a.svg", "--html", folder / "a.html"})
+          .ladders.at(0)
+          .matrix.value();
+  EXPECT_EQ(json::Field::read(json)["matrix"]["nnz"].as<int>(), 5);
+  EXPECT_THAT(summary.pattern, ElementsAre(ElementsAre(1, 0, 1, 0), ElementsAre(0, 0, 0, 0),
+                                           ElementsAre(1, 0, 0, 1), ElementsAre(0, 0, 1, 0)));
+  EXPECT_EQ(summary.row_lengths.median, 1.5);
+  EXPECT_EQ(summary.row_lengths.empty_rows, 1);
+  EXPECT_EQ(summary.bandwidth, 2);
+  EXPECT_DOUBLE_EQ(summary.bound.value().bytes_per_flop, (5 * 16 + 4 * 24 + 4 * 8) / 10.0);
+  EXPECT_THAT(shown, testing::AllOf(HasSubstr("Use "), Not(HasSubstr("\x1b"))));
+  for (const char* name : {"a.svg", "a.html"})
+    EXPECT_THAT(try_read_file(folder / name).value(), HasSubstr("&lt;b&gt;&amp;"));
+  EXPECT_EQ(call({"report", json}).output, shown);
+  EXPECT_EQ(call({"report", json, "--json", "-"}).output, try_read_file(json));
+}
+
+TEST_F(BenchCommand, TakesComplexAndEmptyMatrices) {
+  for (const char* text : {"coordinate complex hermitian\n2 2 1\n2 1 1 2\n",
+                           "coordinate real general\n0 0 0\n", "coordinate pattern general\n3 2 0\n"})
+    EXPECT_EQ(bench({"spmv", "--matrix", matrix(text), "--html", folder / "a.html"})
+                  .ladders.at(0)
+                  .rungs.back()
+                  .variant,
+              "plan");
+}
+
+TEST_F(BenchCommand, AlphaShowsHowOftenXIsLoaded) {
+  const Bench result = bench({"spmv", "--size", "30000", "--threads", "1"});
+  ASSERT_EQ(result.ladders.size(), 5);
+  const auto loads_behind_l1 = [&](size_t input) {
+    return result.ladders[input].matrix.value().reloads.at(0).loads;
+  };
+  EXPECT_NEAR(loads_behind_l1(1), 1, 0.1) << "three rows of the 5-point grid fit";
+  EXPECT_GT(loads_behind_l1(4), 20) << "most of the graph's entries fetch a line of their own";
+}
+
+TEST_F(BenchCommand, SolvesAUsersSystem) {
+  const Command words{"cg",
+                      "--matrix",
+                      matrix(definite),
+                      "--rhs",
+                      matrix("array real general\n3 1\n0\n0\n4\n", "b.mtx"),
+                      "--solution",
+                      folder / "x.mtx"};
+  EXPECT_EQ(bench(words + Command{"--iterations", "1"}, 1).ladders.at(0).solve.value().status,
+            "not-converged");
+  EXPECT_FALSE(std::filesystem::exists(folder / "x.mtx"));
+  EXPECT_EQ(bench(words + Command{"--jacobi"}).ladders.at(0).solve.value().iterations, 3);
+  EXPECT_TRUE(
+      verify(read_matrix_market_vector(folder / "x.mtx"), std::vector<double>{1, 2, 3}, {.relative = 1e-12}));
+
+  EXPECT_EQ(bench({"cg", "--matrix", matrix("coordinate real general\n1 1 1\n1 1 -1\n")}, 1)
+                .ladders.at(0)
+                .solve.value()
+                .status,
+            "breakdown");
+  EXPECT_THAT(shown, HasSubstr("broke down"));
+}
+
+TEST_F(BenchCommand, RefusesAWrongCallInOneLine) {
+  const std::string good = matrix(definite);
+  const std::pair<Command, const char*> calls[] = {
+      {{"smpv"}, "did you mean 'spmv'"},
+      {{"dot", "--size", "lots"}, "--size takes"},
+      {{"dot", "--size", "0"}, "--size takes"},
+      {{"dot", "--size", "1e15"}, "of memory"},
+      {{"dot", "--threads", "100000"}, "may use"},
+      {{"dot", "--matrix", good}, "takes no --matrix"},
+      {{"spmv", "--matrix", good, "--sweep"}, "size of its own"},
+      {{"cg", "--jacobi"}, "for solving a system"},
+      {{"spmv", "--matrix", good, "--json", good}, "would replace"},
+      {{"cg", "--matrix", good, "--solution", good}, "would replace"},
+      {{"spmv", "--matrix", folder / "none"}, "No such file"},
+      {{"spmv", "--matrix", matrix("coordinate real general\n2 2 1\n1 1 1,5\n", "comma.mtx")},
+       "comma.mtx:3: the value '1,5' has a comma"},
+      {{"spmv", "--matrix", matrix("coordinate real general\n2 99999999999999 0\n", "wide.mtx")},
+       "wide.mtx:2: a matrix of 2 by"},
+      {{"cg", "--matrix", matrix("coordinate real general\n2 2 1\n1 2 1\n", "lopsided.mtx")},
+       "(1, 2) is 1 and (2, 1) is 0"},
+      {{"cg", "--matrix", good, "--rhs", matrix("array real general\n1 1\n1\n", "b.mtx")}, "has 1 elements"},
+  };
+  for (const auto& [words, cause] : calls) {
+    const Outcome outcome = call(Command{"bench"} + words);
+    EXPECT_EQ(outcome.status, 2) << cause;
+    EXPECT_THAT(outcome.errors, HasSubstr(cause));
+    EXPECT_EQ(std::ranges::count(outcome.errors, '\n'), 1) << outcome.errors;
+  }
+}
+
+TEST(OpenMpSettings, DoNotPinRafterOrTheProgramsThatItStarts) {
+  EXPECT_THAT(run({"ldd", RAFTER_COMMAND}).output,
+              testing::AllOf(HasSubstr("libc.so"), Not(HasSubstr("omp.so"))));
+}
+
+}  // namespace
+}  // namespace rafter
