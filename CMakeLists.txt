@@ -3,6 +3,7 @@ project(Rafter VERSION 0.1.0 LANGUAGES C CXX)
 
 option(RAFTER_TESTS "Build the tests" OFF)
 option(RAFTER_BENCH "Build the comparisons with other tools" OFF)
+option(RAFTER_KERNELS_ONLY "Build only rafter::kernels, and look for nothing that the command needs" OFF)
 option(RAFTER_WERROR "Treat compiler warnings as errors" ${PROJECT_IS_TOP_LEVEL})
 include(CMakeDependentOption)
 cmake_dependent_option(RAFTER_COUNTING "Count FLOPs and bytes in `rafter run`, which needs x86-64" ON
@@ -21,6 +22,10 @@ find_package(Threads REQUIRED)
 find_package(fmt REQUIRED)
 
 add_subdirectory(src/base)
+if(RAFTER_KERNELS_ONLY)
+  add_subdirectory(src/kernels)
+  return()
+endif()
 add_subdirectory(src/schema)
 add_subdirectory(src/model)
 add_subdirectory(src/diagnose)

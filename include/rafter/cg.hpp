@@ -22,8 +22,8 @@ template <Real T>
 inline constexpr double default_cg_tolerance = std::same_as<T, float> ? 1e-4 : 1e-8;
 
 struct CgOptions {
-  std::optional<double> tolerance;        // for |b - A x| / |b|
-  std::optional<size_t> most_iterations;  // by default, ten times the unknowns
+  std::optional<double> tolerance = std::nullopt;        // for |b - A x| / |b|
+  std::optional<size_t> most_iterations = std::nullopt;  // by default, ten times the unknowns
 };
 
 enum class CgStatus {

@@ -57,6 +57,8 @@ class MatrixMarketReader {
 
   // After `read`: the entries that were added to an earlier one, mirrored ones included.
   uint64_t summed_entries() const;
+  // After `read`: the file states a symmetry, yet has entries in both triangles, and some were summed.
+  bool may_be_doubled() const;
 
  private:
   struct State;
@@ -78,5 +80,10 @@ template <Scalar T, SparseIndex Index>
 void write_matrix_market(const std::filesystem::path& path, const CsrView<T, Index>& a);
 template <Scalar T>
 void write_matrix_market_vector(const std::filesystem::path& path, std::span<const T> vector);
+template <std::ranges::contiguous_range Vector>
+void write_matrix_market_vector(const std::filesystem::path& path, const Vector& vector) {
+  using T = std::ranges::range_value_t<Vector>;
+  write_matrix_market_vector<T>(path, std::span<const T>(vector));
+}
 
 }  // namespace rafter

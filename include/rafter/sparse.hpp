@@ -4,6 +4,7 @@
 #include <concepts>
 #include <cstdint>
 #include <memory>
+#include <ranges>
 #include <span>
 #include <string>
 #include <type_traits>
@@ -19,6 +20,9 @@ concept Scalar = Real<T> || std::same_as<T, std::complex<float>> || std::same_as
 template <class T>
 concept SparseIndex = std::same_as<T, int32_t> || std::same_as<T, int64_t>;
 
+template <Scalar T, SparseIndex Index>
+class CsrMatrix;
+
 // A matrix in compressed sparse rows, counted from 0, in arrays that the caller keeps alive. A row's columns
 // may be unsorted, and repeated ones add up. The values may change later; the indices may not.
 template <Scalar T, SparseIndex Index = int32_t>
@@ -27,6 +31,9 @@ class CsrView {
   // Reads every index. Throws std::invalid_argument, naming the first that is wrong.
   CsrView(size_t rows, size_t cols, std::span<const Index> row_starts, std::span<const Index> columns,
           std::span<const T> values);
+  // It would outlive the arrays.
+  CsrView(const CsrMatrix<T, Index>&&) = delete;
+  CsrView& operator=(const CsrMatrix<T, Index>&&) = delete;
 
   size_t rows() const { return row_starts_.size() - 1; }
   size_t cols() const { return cols_; }
@@ -42,6 +49,10 @@ class CsrView {
   std::span<const Index> columns_;
   std::span<const T> values_;
 };
+
+template <class Starts, class Columns, class Values>
+CsrView(size_t, size_t, const Starts&, const Columns&, const Values&)
+    -> CsrView<std::ranges::range_value_t<Values>, std::ranges::range_value_t<Columns>>;
 
 // The same, with its arrays.
 template <Scalar T, SparseIndex Index = int32_t>

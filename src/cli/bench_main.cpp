@@ -76,6 +76,8 @@ class BenchCommand : public Command {
         !(request_.matrix_file && std::ranges::count(request_.kernels, "cg", as_plain_name) > 0))
       throw UserError("--rhs, --jacobi, --tolerance, --iterations and --solution are for solving a system",
                       "call 'rafter bench cg --matrix FILE'");
+    if (request_.tolerance >= 1)
+      throw UserError("a --tolerance of 1 or more is met by x = 0", "give a relative residual such as 1e-8");
     request_.precision = precision_ == "fp32" ? Precision::fp32 : Precision::fp64;
     request_.wide_indices = index_bits_ == "64";
     if (size_) read_size(*size_);

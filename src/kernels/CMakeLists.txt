@@ -16,8 +16,10 @@ target_compile_definitions(rafter_kernels PRIVATE ${rafter_kernel_targets})
 rafter_warnings(rafter_kernels)
 
 # Objects, since nothing refers to a ladder but its own registration.
-add_library(rafter_ladders OBJECT)
-target_link_libraries(rafter_ladders PUBLIC rafter::ladder rafter::kernels rafter::cachesim OpenMP::OpenMP_CXX)
+add_library(rafter_ladders OBJECT EXCLUDE_FROM_ALL)
+if(NOT RAFTER_KERNELS_ONLY)
+  target_link_libraries(rafter_ladders PUBLIC rafter::ladder rafter::kernels rafter::cachesim OpenMP::OpenMP_CXX)
+endif()
 target_compile_options(rafter_ladders PRIVATE -O2 -fno-fast-math)
 rafter_warnings(rafter_ladders)
 

@@ -112,7 +112,7 @@ class Runner {
       add(fmt::format("The data fits {}, so these times say little about larger problems of its kind.",
                       name_of(home)));
     if (bench_.threads > 1 && (ladder.data_bytes < kernels::least_parallel_bytes || request_.sweep))
-      add(fmt::format("For under {} of data, the library uses only one of the threads that it is given.",
+      add(fmt::format("With under {} of data the library uses one thread, and so does every rung.",
                       format_size(kernels::least_parallel_bytes)));
   }
 

@@ -5,7 +5,7 @@
 #include "base/error.hpp"
 #include "base/statistics.hpp"
 #include "base/units.hpp"
-#include "kernels/core/system.hpp"
+#include "kernels/core/tuning.hpp"
 
 namespace rafter::ladder {
 namespace {
@@ -60,9 +60,10 @@ void Session::add(Trial trial) {
   Ladder& ladder = ladders_.back();
   const auto rungs = static_cast<double>(ladder.rungs.size());
   progress_.step(fmt::format("{}, {}: {}", ladder.kernel, ladder.name, trial.variant), rungs / (rungs + 4));
+  const bool is_parallel = trial.is_parallel && ladder.data_bytes >= kernels::least_parallel_bytes;
   Rung& rung = ladder.rungs.emplace_back(Rung{.variant = trial.variant,
                                               .change = trial.change,
-                                              .threads = trial.is_parallel ? threads_ : 1,
+                                              .threads = is_parallel ? threads_ : 1,
                                               .storage = trial.storage});
   use_threads(rung.threads);
   const Agreement agreement = trial.check();
@@ -107,11 +108,13 @@ void Session::time_trials() {
     rung.row.place.function = rung.variant;
     rung.spread = spread(seconds[job++]);
     for (const TimedPart& part : trial.parts) {
-      const Loop call = placed(part.cost, part.seconds());
+      // So slow that it is under every roof: a model must not depend on the measured time.
+      constexpr double long_seconds = 1e6;
+      const auto placement = placed(part.cost, long_seconds).placement;
       rung.parts.push_back(
-          {part.name, call.seconds,
+          {part.name, part.seconds(),
            (part.cost.read_bytes + part.cost.written_bytes) / static_cast<double>(ladder.size)});
-      if (call.placement) rung.parts.back().model_seconds = call.seconds * call.placement->roof_fraction;
+      if (placement) rung.parts.back().model_seconds = long_seconds * placement->roof_fraction;
     }
   }
   trials_.clear();

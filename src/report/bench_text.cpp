@@ -146,6 +146,11 @@ std::string ladder_title(const Ladder& ladder) {
 std::vector<std::string> input_sentences(const Ladder& ladder) {
   std::vector<std::string> sentences;
   if (ladder.matrix) sentences.push_back(shape_sentence(*ladder.matrix));
+  if (ladder.matrix && ladder.matrix->may_be_doubled) {
+    sentences.emplace_back(
+        "Warning: the file states a symmetry but holds both triangles, so entries and their mirror images "
+        "were added up. If it is the whole matrix, write 'general' in its first line.");
+  }
   if (ladder.matrix && ladder.matrix->bound) {
     const SpmvBound& bound = *ladder.matrix->bound;
     sentences.push_back(fmt::format(
@@ -155,6 +160,8 @@ std::vector<std::string> input_sentences(const Ladder& ladder) {
   }
   if (ladder.matrix && !ladder.matrix->reloads.empty()) sentences.push_back(reload_sentence(*ladder.matrix));
   if (ladder.solve) sentences.push_back(solve_sentence(*ladder.solve));
+  if (ladder.solve && ladder.solve->status == "not-converged" && !ladder.solve->jacobi)
+    sentences.emplace_back("Try --jacobi, which helps most where the diagonal varies widely.");
   for (const SkippedRung& rung : ladder.skipped) {
     if (ladder.rungs.empty()) sentences.push_back(fmt::format("Left out {}: {}.", rung.variant, rung.reason));
   }

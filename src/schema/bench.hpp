@@ -68,7 +68,8 @@ struct MatrixSummary {
   bool is_complex = false;
   int index_bits = 32;
   uint64_t summed_entries = 0;
-  uint64_t bandwidth = 0;  // the largest distance from the diagonal
+  bool may_be_doubled = false;  // its file states a symmetry, and holds both triangles
+  uint64_t bandwidth = 0;       // the largest distance from the diagonal
   RowLengths row_lengths;
   std::vector<std::vector<uint64_t>> pattern;  // the entries in each cell of a coarse grid, by rows
   std::optional<SpmvBound> bound;

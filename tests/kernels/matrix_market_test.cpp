@@ -97,6 +97,7 @@ TEST_F(MatrixMarket, SumsRepeatsAndKeepsStoredZeros) {
   MatrixMarketReader reader(file_with(kind("coordinate real symmetric") + "2 2 3\n2 1 1\n1 2 -1\n2 2 0\n"));
   EXPECT_EQ(reader.read<double>().nnz(), 3);
   EXPECT_EQ(reader.summed_entries(), 2);
+  EXPECT_TRUE(reader.may_be_doubled());
 }
 
 TEST_F(MatrixMarket, RefusesWithFileLineAndCause) {
@@ -106,7 +107,7 @@ TEST_F(MatrixMarket, RefusesWithFileLineAndCause) {
       {kind("coordinate real symetric"), "a.mtx:1: 'symetric' is no symmetry"},
       {general + "% only this\n", "a.mtx:2: the file ends before its size line"},
       {general + "2 2\n", "a.mtx:2: the number of entries is missing"},
-      {general + "2 -2 1\n", "a.mtx:2: the number of columns '-2' is not a whole number"},
+      {general + "2 -2 1\n", "a.mtx:2: the number of columns '-2' is negative"},
       {kind("coordinate real symmetric") + "2 3 0\n", "a.mtx:2: a matrix of 2 by 3 cannot"},
       {general + "2 2 3\n1 1 1\n", "a.mtx:3: the file ends after 1 of the 3 entries"},
       {general + "2 2 2\n1 1 1\n2 1", "a.mtx:4: the value is missing"},
@@ -133,6 +134,8 @@ TEST_F(MatrixMarket, RefusesWithFileLineAndCause) {
   };
   for (const auto& [text, cause] : faults) EXPECT_THAT(refusal(text), HasSubstr(cause));
   EXPECT_THAT(refusal<float>(general + "1 1 1\n1 1 1e39\n"), HasSubstr("too large for single precision"));
+  EXPECT_THAT(refusal<std::complex<double>>(kind("coordinate complex hermitian") + "1 1 1\n1 1 4 3\n"),
+              HasSubstr("real diagonal"));
   EXPECT_THROW(read_matrix_market(folder / "none.mtx"), MatrixMarketError);
   EXPECT_THROW(read_matrix_market(folder.path()), MatrixMarketError);
 }
@@ -167,7 +170,7 @@ TEST_F(MatrixMarket, ReadsBackWhatItWritesExactly) {
   EXPECT_THAT(refusal(packed.substr(0, packed.size() / 2)), HasSubstr("cut short"));
 
   const std::vector<double> vector{0.1, 0, -1e-310};
-  write_matrix_market_vector<double>(folder / "x.mtx", vector);
+  write_matrix_market_vector(folder / "x.mtx", vector);
   EXPECT_TRUE(std::ranges::equal(read_matrix_market_vector(folder / "x.mtx"), vector));
   EXPECT_THROW(read_matrix_market_vector(folder / "a.mtx.gz"), MatrixMarketError);
   EXPECT_THROW(write_matrix_market_vector<double>(folder / "no/folder.mtx", vector), MatrixMarketError);

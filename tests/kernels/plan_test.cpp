@@ -38,12 +38,27 @@ TEST(Plan, KeepsBothTrianglesIfOneValueDiffers) {
   expect_plan(a, "5 diagonals");
 }
 
+TEST(Plan, CountsOnlyOneTriangleOfSymmetricDiagonals) {
+  const Sparsity holed_band{"", 5000, [](size_t row, std::vector<size_t>& columns) {
+                              for (size_t column = row - std::min<size_t>(row, 10);
+                                   column <= std::min<size_t>(row + 10, 4999); ++column) {
+                                if (column == row || random_share(row + column, row * column) < 0.7)
+                                  columns.push_back(column);
+                              }
+                            }};
+  expect_plan(generate<double, int32_t>(holed_band, Values::positive_definite), "11 of 21 symmetric");
+  expect_plan(generate<double, int32_t>(holed_band), "SELL");
+}
+
+static_assert(std::is_constructible_v<CsrView<double>, CsrMatrix<double>&> &&
+              !std::is_constructible_v<CsrView<double>, CsrMatrix<double>>);
+
 TEST(Plan, OutlivesItsMatrix) {
   for (const SpmvFormat format :
        {SpmvFormat::csr, SpmvFormat::blocked, SpmvFormat::sell, SpmvFormat::diagonals, SpmvFormat::tiles}) {
     std::vector<float> values{1, 2, 3, 4, 5, 6}, y{1, 1, 1};
     const std::vector<int64_t> starts{0, 2, 5, 6}, columns{0, 2, 0, 1, 2, 2};
-    const SpmvPlan plan(CsrView<float, int64_t>(3, 3, starts, columns, values), format);
+    const SpmvPlan plan(CsrView(3, 3, starts, columns, values), format);
     std::ranges::fill(values, 0);
     plan.multiply(1, std::vector<float>{1, 2, 3}, 10, y);
     EXPECT_EQ(plan.format(), format);

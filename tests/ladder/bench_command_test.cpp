@@ -1,3 +1,4 @@
+#include <fmt/core.h>
 #include <gmock/gmock.h>
 
 #include <map>
@@ -63,6 +64,7 @@ TEST_F(BenchCommand, CgGoesFrom120BytesAnUpdateTo64) {
   double bytes = 0;
   for (const RungPart& part : ladder.rungs.front().parts) bytes += part.bytes_per_element;
   EXPECT_EQ(bytes, 120);
+  EXPECT_EQ(ladder.rungs[0].parts.at(2).model_seconds.value(), ladder.rungs[0].parts.at(3).model_seconds);
   const Work& fused = ladder.rungs.back().row.work.value();
   EXPECT_EQ(fused.core_bytes(), (64 + 4 * 8) * 10000) << "the stencil's four neighbours come from cache";
   EXPECT_THAT(shown, HasSubstr("stencil v = A p"));
@@ -137,6 +139,26 @@ TEST_F(BenchCommand, SolvesAUsersSystem) {
                 .status,
             "breakdown");
   EXPECT_THAT(shown, HasSubstr("broke down"));
+}
+
+TEST_F(BenchCommand, CallsNoRungWrongForTheScaleOfItsSystem) {
+  constexpr int size = 200;
+  for (const char* penalty : {"1e10", "1e30"}) {
+    std::string entries, ones;
+    for (int row = 1; row <= size; ++row) {
+      entries += fmt::format("{0} {0} {1}\n", row, row == 1 || row == size ? penalty : "2");
+      if (row > 1) entries += fmt::format("{} {} -1\n", row, row - 1);
+      ones += "1e-170\n";
+    }
+    const std::string a =
+        matrix(fmt::format("coordinate real symmetric\n{0} {0} {1}\n{2}", size, 2 * size - 1, entries));
+    const std::string b = matrix(fmt::format("array real general\n{} 1\n{}", size, ones), "b.mtx");
+    EXPECT_EQ(bench({"cg", "--matrix", a, "--rhs", b, "--tolerance", "1e-5"}).ladders.at(0).rungs.size(), 2);
+  }
+  EXPECT_FALSE(
+      bench({"--matrix", matrix("array real general\n1 4\n3e38\n3e38\n-3e38\n3e38\n"), "--precision", "fp32"})
+          .ladders.at(0)
+          .has_failed());
 }
 
 TEST_F(BenchCommand, RefusesAWrongCallInOneLine) {

@@ -62,7 +62,7 @@ TEST_F(LadderSession, ACallIsPlacedAtTheLevelThatHoldsItsData) {
   const Placement too_fast =
       place_call(cost, Precision::fp64, samples::large, 1, 0.25, machine).placement.value();
   EXPECT_EQ(too_fast.standing, Standing::above_roof);
-  EXPECT_DOUBLE_EQ(too_fast.roof_fraction, 2);
+  EXPECT_DOUBLE_EQ(too_fast.roof_fraction, 40.0 / 30) << "of the fastest pattern";
   EXPECT_EQ(placement(100'000, 1).memory_bound, Level::l2);
   EXPECT_DOUBLE_EQ(placement(1000, 1).roof_fraction, 10.0 / 192);
 }

@@ -27,7 +27,7 @@ template <class T>
 void climb_cg(ladder::Session& session) {
   if (session.request().matrix_file) return solve_user_system<T>(session);
   const auto edge =
-      static_cast<size_t>(std::max(std::lround(std::sqrt(session.size_for(4 * sizeof(T), 3))), 2L));
+      static_cast<size_t>(std::max(std::lround(std::sqrt(session.size_for(4 * sizeof(T), 3.5))), 2L));
   const Poisson2d grid{edge, edge};
   const size_t size = edge * edge;
   session.begin({.kernel = "cg",

@@ -54,7 +54,7 @@ class OperatorSteps : public CgSteps<T> {
 }  // namespace
 
 template <class T>
-std::unique_ptr<CgSteps<T>> operator_steps(size_t size, Operator<T> apply) {
+StepsPointer<T> operator_steps(size_t size, Operator<T> apply) {
   return std::make_unique<OperatorSteps<T>>(size, std::move(apply));
 }
 
@@ -75,7 +75,7 @@ void add_jacobi(CgSteps<T>& steps, const CsrView<T, Index>& a) {
 }
 
 template <class T, class Index>
-std::unique_ptr<CgSteps<T>> matrix_steps(const CsrView<T, Index>& a, Preconditioner preconditioner) {
+StepsPointer<T> matrix_steps(const CsrView<T, Index>& a, Preconditioner preconditioner) {
   if (a.rows() != a.cols())
     throw std::invalid_argument(
         fmt::format("CG: the matrix is {} by {}, and must be square", a.rows(), a.cols()));
@@ -86,12 +86,12 @@ std::unique_ptr<CgSteps<T>> matrix_steps(const CsrView<T, Index>& a, Preconditio
   return steps;
 }
 
-template std::unique_ptr<CgSteps<float>> operator_steps(size_t, Operator<float>);
-template std::unique_ptr<CgSteps<double>> operator_steps(size_t, Operator<double>);
+template StepsPointer<float> operator_steps(size_t, Operator<float>);
+template StepsPointer<double> operator_steps(size_t, Operator<double>);
 
 #define RAFTER_INSTANCE(T, Index)                                  \
   template void add_jacobi(CgSteps<T>&, const CsrView<T, Index>&); \
-  template std::unique_ptr<CgSteps<T>> matrix_steps(const CsrView<T, Index>&, Preconditioner);
+  template StepsPointer<T> matrix_steps(const CsrView<T, Index>&, Preconditioner);
 RAFTER_FOR_REAL_MATRICES(RAFTER_INSTANCE)
 #undef RAFTER_INSTANCE
 

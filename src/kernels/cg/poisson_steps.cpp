@@ -105,13 +105,13 @@ class PoissonSteps : public CgSteps<T> {
 }  // namespace
 
 template <class T>
-std::unique_ptr<CgSteps<T>> poisson_steps(Poisson2d grid) {
+StepsPointer<T> poisson_steps(Poisson2d grid) {
   if (size_t points = 0; __builtin_mul_overflow(grid.nx, grid.ny, &points))
     throw std::invalid_argument("CG: the grid has more points than can be counted");
   return std::make_unique<PoissonSteps<T>>(grid);
 }
 
-template std::unique_ptr<CgSteps<float>> poisson_steps(Poisson2d);
-template std::unique_ptr<CgSteps<double>> poisson_steps(Poisson2d);
+template StepsPointer<float> poisson_steps(Poisson2d);
+template StepsPointer<double> poisson_steps(Poisson2d);
 
 }  // namespace rafter::kernels

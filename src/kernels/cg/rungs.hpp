@@ -6,7 +6,9 @@
 #include "kernels/cg/iteration.hpp"
 #include "kernels/cg/reference.hpp"
 #include "kernels/cg/separate_loops.hpp"
+#include "kernels/core/random.hpp"
 #include "ladder/session.hpp"
+#include "rafter/vectors.hpp"
 
 namespace rafter::kernels {
 
@@ -19,14 +21,27 @@ class CgRungs {
  public:
   // `apply(p, v)` sets v = A p, for the reference.
   template <class Apply>
-  CgRungs(ladder::Session& session, std::span<const T> b, int iterations, const Apply& apply,
+  CgRungs(ladder::Session& session, std::span<const T> b, int most_iterations, const Apply& apply,
           std::span<const T> weights = {})
-      : session_(session),
-        b_(b),
-        iterations_(iterations),
-        weights_(weights),
-        x_(b.size()),
-        expected_(reference::cg_iterate(apply, b, iterations, weights)) {}
+      : session_(session), b_(b), iterations_(most_iterations), weights_(weights), x_(b.size()) {
+    // The plain loops do not scale their residual.
+    axpby(T{0}, b_, static_cast<T>(1 / largest_in(b)), b_);
+    // An ill-conditioned A magnifies rounding so much that two right ways soon part. Only the iterations
+    // before that can be checked.
+    const auto apply_with_noise = [&](const T* p, T* v) {
+      apply(p, v);
+      for (size_t i = 0; i < b.size(); ++i)
+        v[i] *= 1 + 8 * std::numeric_limits<T>::epsilon() * random_value<T>(1, i);
+    };
+    for (; iterations_ > 0; --iterations_) {
+      expected_ = reference::cg_iterate<T>(apply, b_, iterations_, weights);
+      tolerance_ = largest_in(expected_) * std::sqrt(std::numeric_limits<T>::epsilon());
+      if (std::isnormal(tolerance_) &&
+          verify(reference::cg_iterate<T>(apply_with_noise, b_, iterations_, weights), expected_,
+                 {.absolute = tolerance_ / 20}))
+        break;
+    }
+  }
 
   // The parts have their names and costs, in the order of `SeparateLoops::Seconds`.
   void add_separate(const char* change, std::function<void(const T*, T*)> apply,
@@ -62,26 +77,31 @@ class CgRungs {
   }
 
  private:
+  static double largest_in(std::span<const T> values) {
+    return std::abs(std::ranges::max(values, {}, [](T value) { return std::abs(value); }));
+  }
+
   void add(ladder::Trial trial, const std::function<void()>& finish) {
+    if (iterations_ == 0)
+      return session_.skip(trial.variant,
+                           "the reference cannot take one step on this matrix in this precision");
     trial.calls = iterations_;
     trial.check = [this, prepare = trial.prepare, run = trial.run, finish] {
       prepare();
       run();
       finish();
-      // Each iteration magnifies the rounding of those before it, so half of the digits must do.
-      const double largest =
-          std::abs(std::ranges::max(expected_, {}, [](T value) { return std::abs(value); }));
-      return verify(x_, expected_, {.absolute = largest * std::sqrt(std::numeric_limits<T>::epsilon())});
+      return verify(x_, expected_, {.absolute = tolerance_});
     };
     session_.add(std::move(trial));
   }
 
   ladder::Session& session_;
-  std::span<const T> b_;
+  Array<T> b_;
   int iterations_;
   std::span<const T> weights_;
   Array<T> x_;
   std::vector<T> expected_;
+  double tolerance_ = 0;  // half of the digits
 };
 
 // For --matrix: solves the system, then climbs a ladder on it.

@@ -38,20 +38,25 @@ CgResult run_cg(CgSteps<T>& steps, std::span<const T> b, std::span<T> x, double 
     std::ranges::fill(x, T{0});
     return {};
   }
-  CgResult result{.residual = INFINITY, .reason = steps.known_flaw};
+  CgResult result{.reason = steps.known_flaw};
   const auto end = [&](CgStatus status, const std::string& reason) {
     return CgResult{status, result.iterations, result.residual, reason};
   };
+  constexpr int most_idle_starts = 3;
+  int idle_starts = 0;
+  double least_residual = INFINITY;
   while (true) {
     CgIteration<T> iteration(steps, b, x);
-    const double earlier_residual = std::exchange(result.residual, iteration.residual_norm() / b_norm);
+    result.residual = iteration.residual_norm() / b_norm;
+    idle_starts = result.residual < 0.7 * least_residual ? 0 : idle_starts + 1;
+    least_residual = std::min(least_residual, result.residual);
     if (result.residual <= tolerance) return end(CgStatus::converged, "");
     if (!result.reason.empty()) return end(CgStatus::breakdown, result.reason);
     if (!std::isfinite(result.residual)) return end(CgStatus::breakdown, not_finite_reason);
     if (result.iterations == most_iterations)
       return end(CgStatus::not_converged,
                  fmt::format("it reached the limit of {} iterations", most_iterations));
-    if (result.residual > 0.7 * earlier_residual)
+    if (idle_starts == most_idle_starts)
       return end(CgStatus::not_converged,
                  "rounding in this precision keeps the residual above the tolerance");
     // After a first miss, it aims lower than it must.

@@ -41,23 +41,26 @@ class CgSteps {
   std::string known_flaw;     // why A cannot be positive definite
 };
 
+template <class T>
+using StepsPointer = std::unique_ptr<CgSteps<T>>;
+
 // y = A x, and gives x . y.
 template <class T>
 using Operator = std::function<double(const T* x, T* y)>;
 
 // Three passes: the operator's, and two that move 64 bytes for each unknown in double.
 template <class T>
-std::unique_ptr<CgSteps<T>> operator_steps(size_t size, Operator<T> apply);
+StepsPointer<T> operator_steps(size_t size, Operator<T> apply);
 
 // Two passes with those 64 bytes in all: A p is never stored.
 template <class T>
-std::unique_ptr<CgSteps<T>> poisson_steps(Poisson2d grid);
+StepsPointer<T> poisson_steps(Poisson2d grid);
 
 template <class T, class Index>
 void add_jacobi(CgSteps<T>& steps, const CsrView<T, Index>& a);
 
 // What `CgSolver` holds for a matrix.
 template <class T, class Index>
-std::unique_ptr<CgSteps<T>> matrix_steps(const CsrView<T, Index>& a, Preconditioner preconditioner);
+StepsPointer<T> matrix_steps(const CsrView<T, Index>& a, Preconditioner preconditioner);
 
 }  // namespace rafter::kernels

@@ -27,11 +27,14 @@ class Assembly {
       columns_[place] = column;
       values_[place] = value;
     });
+    has_both_triangles_ =
+        header.symmetry != Symmetry::general && has_entry(std::less{}) && has_entry(std::greater{});
     pieces_.clear();
     if (sort_rows()) sum_repeated_entries();
   }
 
   uint64_t summed_entries() const { return summed_entries_; }
+  bool may_be_doubled() const { return has_both_triangles_ && summed_entries_ > 0; }
   CsrMatrix<T, Index> take() {
     return {header_.rows, header_.cols, std::move(starts_), std::move(columns_), std::move(values_)};
   }
@@ -50,6 +53,14 @@ class Assembly {
         if (++row == header_.rows) row = first_row_of(++column);
       }
     }
+  }
+
+  template <class Relation>
+  bool has_entry(Relation relation) {
+    return std::ranges::any_of(pieces_, [&](auto& piece) {
+      return std::ranges::any_of(piece.entries(),
+                                 [&](const auto& entry) { return relation(entry.row, entry.column); });
+    });
   }
 
   T mirrored(T value) const {
@@ -125,6 +136,7 @@ class Assembly {
   Array<Index> columns_;
   Array<T> values_;
   uint64_t summed_entries_ = 0;
+  bool has_both_triangles_ = false;
 };
 
 }  // namespace rafter::kernels

@@ -97,6 +97,10 @@ class EntryPiece {
   }
 
   static void check_diagonal(T value, Header::Symmetry symmetry) {
+    constexpr double rounding = 1e-6;
+    if (symmetry == Header::Symmetry::hermitian && std::abs(std::imag(value)) > rounding * std::abs(value))
+      throw Fault{"a Hermitian matrix has a real diagonal",
+                  "correct the entry, or write symmetric or general"};
     if (symmetry == Header::Symmetry::skew_symmetric && value != T{0})
       throw Fault{"a skew-symmetric matrix has only zeros on its diagonal",
                   "remove the entry, or write the matrix as general"};

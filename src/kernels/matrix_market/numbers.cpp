@@ -75,8 +75,8 @@ std::string_view LineCursor::word() {
 uint64_t LineCursor::odd_whole_number(const char* what) {
   const std::string_view text = word();
   const double number = parse_leniently<double>(text).value_or(NAN);
-  if (!(number >= 0 && number == std::floor(number)))
-    refuse_word(what, text, "a whole number of zero or more");
+  if (number < 0) throw Fault{fmt::format("{} {} is negative", what, quoted_word(text)), "correct that line"};
+  if (number != std::floor(number)) refuse_word(what, text, "a whole number");
   if (number > 1e18)
     throw Fault{fmt::format("{} {} is too large for any memory", what, quoted_word(text)),
                 "correct that line"};

@@ -68,6 +68,7 @@ struct MatrixMarketReader::State {
   MatrixMarketHeader header;
   uint64_t line = 0;
   uint64_t summed_entries = 0;
+  bool may_be_doubled = false;
   bool is_read = false;
 };
 
@@ -80,6 +81,7 @@ MatrixMarketReader::MatrixMarketReader(MatrixMarketReader&&) noexcept = default;
 MatrixMarketReader::~MatrixMarketReader() = default;
 
 const MatrixMarketHeader& MatrixMarketReader::header() const { return state_->header; }
+bool MatrixMarketReader::may_be_doubled() const { return state_->may_be_doubled; }
 uint64_t MatrixMarketReader::summed_entries() const { return state_->summed_entries; }
 
 template <Scalar T, SparseIndex Index>
@@ -96,6 +98,7 @@ CsrMatrix<T, Index> MatrixMarketReader::read() {
     kernels::Assembly<T, Index> assembly(
         header(), kernels::read_entries<T, Index>(state_->source, header(), state_->line));
     state_->summed_entries = assembly.summed_entries();
+    state_->may_be_doubled = assembly.may_be_doubled();
     return assembly.take();
   });
 }

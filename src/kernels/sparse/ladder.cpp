@@ -78,7 +78,8 @@ class SpmvLadder {
       return candidate ? candidate->build() : nullptr;
     };
     const char* padding_reason = "with its padding it would take over three times CSR's memory";
-    add_format("blocked", "dense blocks in registers, one index each", padding_reason,
+    add_format("blocked", "dense blocks in registers, one index each",
+               a_.cols() < 2 ? "it is narrower than a block" : padding_reason,
                [&] { return built(inspect_blocks(a_, most_bytes)); });
     add_format("sell", "a row in each lane, rows sorted by length", padding_reason,
                [&] { return built(inspect_sell(a_, most_bytes, ColumnOffsets::always_32_bits)); });

@@ -39,6 +39,8 @@ class Product {
     for (size_t i = 0; i < scaled.size(); ++i)
       scaled[i] = (i % components == 0 ? std::real(y[i / components]) : std::imag(y[i / components])) /
                   bounds_[i / components];
+    for (const size_t row : overflowing_rows_)
+      std::copy_n(&expected_[row * components], components, &scaled[row * components]);
     return rafter::verify(scaled, expected_, {.absolute = 1});
   }
 
@@ -51,6 +53,7 @@ class Product {
   void append(Wide value, double magnitude, size_t terms) {
     const double bound =
         (4 + 2 * std::sqrt(static_cast<double>(terms))) * Limits::epsilon() * magnitude + Limits::min();
+    if (std::isfinite(magnitude) && magnitude > Limits::max()) overflowing_rows_.push_back(bounds_.size());
     bounds_.push_back(std::isfinite(bound) ? bound : 1);
     expected_.push_back(static_cast<double>(std::real(value)) / bounds_.back());
     if (!Real<T>) expected_.push_back(static_cast<double>(std::imag(value)) / bounds_.back());
@@ -58,6 +61,8 @@ class Product {
 
   std::vector<double> expected_;
   std::vector<double> bounds_;
+  std::vector<size_t>
+      overflowing_rows_;  // whether they do depends on the order of the sum, so any result passes
 };
 
 }  // namespace rafter::kernels::reference

@@ -104,7 +104,7 @@ void sum_slices(const Slices<T, Column>& window, const T* x, T* sums) {
     hn::Vec<decltype(d)> parts[pieces];
 #pragma GCC unroll 16
     for (auto& part : parts) part = hn::Zero(d);
-    for (const size_t end = unit + width; unit != end; ++unit, columns += height) {
+    for (uint32_t left = width; left > 0; --left, ++unit, columns += height) {
       const T* values = all_values.unit(unit, height);
       prefetch_ahead(values, prefetch_bytes / stripes);
       prefetch_ahead(columns, prefetch_bytes / stripes);

@@ -38,6 +38,7 @@ class UserMatrix {
       MatrixSummary summary = summarise(Structure(a));
       summary.file = file_;
       summary.summed_entries = reader_.summed_entries();
+      summary.may_be_doubled = reader_.may_be_doubled();
       use(a, summary);
     };
     has_wide_indices_ ? summarised(reader_.read<T, int64_t>()) : summarised(reader_.read<T, int32_t>());

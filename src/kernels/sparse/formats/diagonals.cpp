@@ -41,7 +41,7 @@ class DiagonalFormat : public Format<T> {
     const size_t kept = offsets.size() - (is_halved ? lower : 0);
     this->facts_ = {SpmvFormat::diagonals,
                     is_halved ? fmt::format("{} of {} symmetric diagonals", kept, offsets.size())
-                              : fmt::format("{} diagonals", kept),
+                              : fmt::format("{} diagonal{}", kept, kept == 1 ? "" : "s"),
                     a.cols(), kept * a.rows() * sizeof(T), kept * a.rows()};
   }
 
@@ -126,6 +126,21 @@ class DiagonalFormat : public Format<T> {
   std::vector<Diagonal<T>> diagonals_;  // by offset
 };
 
+// By a few rows. The format itself checks all.
+template <class T, class Index>
+bool seems_symmetric(const CsrView<T, Index>& a) {
+  if (a.rows() != a.cols()) return false;
+  for (size_t row = 0; row < a.rows(); row += a.rows() / 50 + 1) {
+    for (auto [entry, last] = entries_of(a, row); entry < last; ++entry) {
+      const auto columns = columns_of(a, static_cast<size_t>(a.columns()[entry]));
+      const auto mirror = std::ranges::find(columns, static_cast<Index>(row));
+      if (mirror == columns.end() || a.values()[&*mirror - a.columns().data()] != a.values()[entry])
+        return false;
+    }
+  }
+  return true;
+}
+
 }  // namespace
 
 template <class T, class Index>
@@ -142,7 +157,8 @@ MaybeCandidate<T> inspect_diagonals(const CsrView<T, Index>& a, double most_byte
     offsets.add(own.keys(), std::identity{});
   });
   if (offsets.size() > most) return std::nullopt;
-  return Candidate<T>{static_cast<double>(offsets.size()) * diagonal_bytes,
+  const size_t kept = seems_symmetric(a) ? (offsets.size() + 1) / 2 : offsets.size();
+  return Candidate<T>{static_cast<double>(kept) * diagonal_bytes,
                       [a, offsets] { return std::make_unique<DiagonalFormat<T>>(a, offsets); }};
 }
 
