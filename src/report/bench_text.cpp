@@ -82,7 +82,7 @@ Table rung_table(const Ladder& ladder) {
     if (rung.fault) table.add_remark("its result has " + *rung.fault, Tone::bad);
     if (rung.row.placement && rung.row.placement->standing == Standing::above_roof)
       table.add_remark(
-          "above its roof: a nearer cache holds more than is modelled, or the roofs have drifted");
+          "above its roof: that has drifted, or was measured with fewer streams than this rung has");
     constexpr double notable_spread = 0.15;
     if (rung.spread > notable_spread) table.add_remark("its times spread by " + format_share(rung.spread));
   }

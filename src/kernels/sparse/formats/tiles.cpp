@@ -41,7 +41,7 @@ class TileFormat : public Format<T> {
     size_t bytes = a.nnz() * (sizeof(T) + sizeof(TilePlace));
     for (const std::vector<Tile>& tiles : tiles_) bytes += tiles.size() * sizeof(Tile);
     this->facts_ = {SpmvFormat::tiles,
-                    fmt::format("tiles of {} rows", std::min(this->windows().most_rows(), a.rows())),
+                    fmt::format("tiles of up to {} rows", std::min(this->windows().most_rows(), a.rows())),
                     a.cols(), bytes, a.nnz()};
   }
 
