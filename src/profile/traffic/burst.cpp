@@ -7,11 +7,15 @@ namespace {
 
 constexpr uint64_t first_epoch_records = 300'000;
 constexpr uint64_t least_burst_records = 3'000'000;
+constexpr double notable_fall = 1.15;
 
 }  // namespace
 
 Burst::Burst(TrafficLog& log, cachesim::Start start)
-    : log_(log), replay_(log, start), warmth_(start == cachesim::Start::empty ? warm : cold) {}
+    : log_(log),
+      replay_(log, start),
+      is_whole_run_(start == cachesim::Start::empty),
+      warmth_(is_whole_run_ ? warm : cold) {}
 
 uint64_t Burst::read(std::span<const TracedThread> threads) {
   const uint64_t records = replay_.play(threads);
@@ -23,7 +27,8 @@ uint64_t Burst::read(std::span<const TracedThread> threads) {
 }
 
 bool Burst::has_enough() const {
-  return is_settled_ && records_before_epoch_ >= std::max(least_burst_records, records_when_warm_ * 3 / 2);
+  return is_settled_ && records_before_epoch_ >=
+                            std::max(records_when_falling_ + least_burst_records, records_when_warm_ * 3 / 2);
 }
 
 bool Burst::has_run_dry() const {
@@ -46,21 +51,62 @@ void Burst::end_epoch() {
   const bool is_quiet = 500 * last.guessed_read <= core_bytes;
   const bool is_full = 50 * last.guessed_read < last.read && 500 * last.read > core_bytes;
   const bool is_first = std::exchange(records_before_epoch_, records_) == 0;
+  for (size_t i = 0; is_first && i < tallies.size(); ++i) first_sources_.insert(tallies[i].first);
   if (!is_first) warmth_ = std::max(warmth_, is_full ? warm : is_quiet ? quiet : cold);
   if (warmth_ == cold) records_when_warm_ = records_;
   is_settled_ =
       warmth_ == warm ? 500 * last.read <= core_bytes || 4 * from_dram.reuses > from_dram.fetches : is_quiet;
+  // A loop that has only just begun still fetches what will stay in cache for the rest of its run.
+  const double dram_share = static_cast<double>(last.read) / static_cast<double>(core_bytes + 1);
+  if (std::exchange(dram_share_, dram_share) > notable_fall * dram_share && 500 * last.read > core_bytes)
+    records_when_falling_ = records_;
+  if (warmth_ == warm) last_warm_epoch_ = tallies;
   keep(std::move(tallies));
 }
 
 void Burst::keep(Tallies tallies) {
   if (warmth_ == cold) return cold_epochs_.push_back(std::move(tallies));
-  for (const auto& [source, tally] : tallies) log_.tallies[warmth_][source].add(tally);
+  for (const auto& [source, tally] : tallies)
+    (warmth_ == warm ? warm_tallies_ : log_.tallies[quiet])[source].add(tally);
+}
+
+// The rest of the run may go on at the last epoch's rate, or come back to the mean. So where the loops that
+// were still running had fetched more before, that excess becomes a guess.
+void Burst::doubt_falling_traffic() {
+  const size_t last = log_.caches.size() - 1;
+  std::vector<std::pair<cachesim::Crossing*, double>> excesses;
+  double read = 0, steady_read = 0;
+  for (const auto& [source, latest] : last_warm_epoch_) {
+    SiteTally& whole = warm_tallies_.at(source);
+    if (latest.core_bytes == 0 || 5 * latest.core_bytes < whole.core_bytes) continue;
+    const double at_latest_rate = static_cast<double>(latest.crossings[last].read) *
+                                  static_cast<double>(whole.core_bytes) /
+                                  static_cast<double>(latest.core_bytes);
+    read += static_cast<double>(whole.crossings[last].read);
+    steady_read += at_latest_rate;
+    excesses.emplace_back(&whole.crossings[last],
+                          static_cast<double>(whole.crossings[last].read) - at_latest_rate);
+  }
+  if (read <= notable_fall * steady_read) return;
+  for (const auto& [crossing, excess] : excesses) {
+    const auto bytes = static_cast<uint64_t>(std::max(excess, 0.0));
+    crossing->read -= bytes;
+    crossing->guessed_read += bytes;
+  }
+}
+
+// Later bursts then know better, even cold ones.
+bool Burst::saw_only_start_of(TrafficLog::Source source) const {
+  return !is_whole_run_ && records_when_falling_ > 0 &&
+         records_ < records_when_falling_ + least_burst_records && !first_sources_.contains(source);
 }
 
 void Burst::finish() {
   // A last epoch that is cut short is too brief to show that the model has warmed.
   keep(replay_.take_tallies());
+  if (!is_whole_run_) doubt_falling_traffic();
+  for (const auto& [source, tally] : warm_tallies_)
+    log_.tallies[saw_only_start_of(source) ? cold : warm][source].add(tally);
   // Early on, even lines in constant use are new. So a site keeps only its last three epochs, about half of
   // the burst.
   constexpr int most_epochs = 3;

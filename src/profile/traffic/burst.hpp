@@ -1,5 +1,7 @@
 #pragma once
 
+#include <set>
+
 #include "base/timing.hpp"
 #include "profile/traffic/burst_replay.hpp"
 
@@ -30,17 +32,25 @@ class Burst {
 
   void end_epoch();
   void keep(Tallies tallies);
+  void doubt_falling_traffic();
+  bool saw_only_start_of(TrafficLog::Source source) const;
 
   TrafficLog& log_;
   BurstReplay replay_;
   Stopwatch stopwatch_;
   Stopwatch since_records_;
+  bool is_whole_run_;
   Warmth warmth_;
   uint64_t records_ = 0;
   uint64_t records_before_epoch_ = 0;
   uint64_t records_when_warm_ = 0;
+  uint64_t records_when_falling_ = 0;
   bool is_settled_ = false;
+  double dram_share_ = 0;  // of the latest epoch's core bytes
   std::vector<Tallies> cold_epochs_;
+  std::map<TrafficLog::Source, SiteTally> warm_tallies_;
+  Tallies last_warm_epoch_;
+  std::set<TrafficLog::Source> first_sources_;  // of the first epoch
 };
 
 }  // namespace rafter::profile
