@@ -2,6 +2,7 @@
 // threads: it pins them, and the peers' libraries keep threads of their own.
 #include <fmt/core.h>
 
+#include <array>
 #include <sstream>
 
 #include "frame/benchmark.hpp"
@@ -30,9 +31,9 @@ void compare_on_teams(const std::string& name, const Record& record, bool on_one
     const std::string count = std::to_string(threads);
     constexpr double patience_seconds = 1800;
     const support::Outcome outcome =
-        support::Process({"env", "-u", "OMP_PROC_BIND", "-u", "OMP_PLACES", "OMP_NUM_THREADS=" + count,
-                          "OPENBLAS_NUM_THREADS=" + count, "MKL_THREADING_LAYER=GNU", "MKL_DYNAMIC=FALSE",
-                          RAFTER_KERNEL_PEERS, name})
+        support::Process({"env", "-u", "OMP_PROC_BIND", "-u", "OMP_PLACES", "-u", "OPENBLAS_CORETYPE", "-u",
+                          "OPENBLAS_L2_SIZE", "OMP_NUM_THREADS=" + count, "OPENBLAS_NUM_THREADS=" + count,
+                          "MKL_THREADING_LAYER=GNU", "MKL_DYNAMIC=FALSE", RAFTER_KERNEL_PEERS, name})
             .wait(patience_seconds);
     fmt::print(stderr, "{}", outcome.errors);
     std::istringstream lines(outcome.output);
@@ -41,12 +42,27 @@ void compare_on_teams(const std::string& name, const Record& record, bool on_one
   }
 }
 
-const Registration spmv_benchmark("spmv", "SpMV against MKL, Eigen, librsb and a plain loop",
-                                  [](const Record& record) { compare_on_teams("spmv", record); });
-const Registration cg_benchmark("cg", "CG against separate OpenMP loops and Eigen",
-                                [](const Record& record) { compare_on_teams("cg", record); });
-const Registration vectors_benchmark("vectors", "dot and axpy against OpenBLAS",
-                                     [](const Record& record) { compare_on_teams("vectors", record); });
+constexpr std::pair<const char*, const char*> listed[]{
+    {"spmv", "SpMV against MKL, Eigen, librsb and a plain loop"},
+    {"cg", "CG against separate OpenMP loops and Eigen"},
+    {"vectors", "dot and axpy against OpenBLAS"},
+    {"diffusion", "the heat equation against a plain loop"},
+    {"filter", "the 3 x 3 average against copying"},
+    {"transpose", "transposing against OpenBLAS's and MKL's omatcopy"},
+    {"gemm", "dense matrix products against OpenBLAS"},
+    {"gemv", "dense matrix-vector products against OpenBLAS"},
+    {"lbmhd", "lattice-Boltzmann MHD against updating as many bytes"},
+    {"nbody", "the direct sum against a plain loop with -ffast-math"},
+    {"fft", "the FFT against FFTW"}};
+
+template <size_t Index>
+void compare_listed(const Record& record) {
+  compare_on_teams(listed[Index].first, record);
+}
+
+const auto registrations = []<size_t... Index>(std::index_sequence<Index...>) {
+  return std::array{Registration(listed[Index].first, listed[Index].second, compare_listed<Index>)...};
+}(std::make_index_sequence<std::size(listed)>());
 const Registration mtx_benchmark("mtx", "reading Matrix Market against SciPy",
                                  [](const Record& record) { compare_on_teams("mtx", record, false); });
 

@@ -1,6 +1,7 @@
 find_package(OpenMP REQUIRED COMPONENTS CXX)
 
-add_executable(kernel_peers ../frame/figure.cpp cg.cpp main.cpp mkl.cpp mtx.cpp native.cpp rsb.cpp spmv.cpp vectors.cpp)
+add_executable(kernel_peers ../frame/figure.cpp cg.cpp dense.cpp fast_math.cpp fft.cpp grids.cpp main.cpp mkl.cpp mtx.cpp
+                            native.cpp nbody.cpp rsb.cpp spmv.cpp vectors.cpp)
 target_include_directories(kernel_peers PRIVATE ..)
 target_link_libraries(kernel_peers PRIVATE rafter::ladder rafter::probe rafter::support OpenMP::OpenMP_CXX ${CMAKE_DL_LIBS})
 # ./dev installs MKL and SciPy there.
@@ -13,6 +14,7 @@ rafter_warnings(kernel_peers)
 # The peers that are compiled here get all that the compiler and this processor can give.
 set_source_files_properties(native.cpp PROPERTIES COMPILE_OPTIONS "-O3;-march=native;-ffp-contract=fast;-Wno-maybe-uninitialized"
                                                   COMPILE_DEFINITIONS NDEBUG)
+set_source_files_properties(fast_math.cpp PROPERTIES COMPILE_OPTIONS "-O3;-march=native;-ffast-math")
 
 find_package(Eigen3 QUIET NO_MODULE)
 if(Eigen3_FOUND)

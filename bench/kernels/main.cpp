@@ -7,6 +7,7 @@
 #include <thread>
 
 #include "base/files.hpp"
+#include "base/statistics.hpp"
 #include "kernels/peers.hpp"
 #include "ladder/timing.hpp"
 #include "probe/cpu/topology.hpp"
@@ -46,12 +47,47 @@ std::vector<std::vector<double>> rates_in_turns(const std::vector<std::function<
   return rates;
 }
 
+void compare_with_best(const std::string& name, const std::function<void()>& rafter,
+                       const std::vector<Contender>& peers, double amount, const std::string& unit, Goal goal,
+                       int rounds) {
+  if (peers.empty()) return;
+  std::vector<std::function<void()>> jobs{rafter};
+  for (const Contender& peer : peers) jobs.push_back(peer.run);
+  const auto rates = rates_in_turns(jobs, amount, rounds);
+  const auto best = std::max_element(rates.begin() + 1, rates.end(),
+                                     [](const auto& a, const auto& b) { return median(a) < median(b); });
+  for (size_t i = 0; i < peers.size(); ++i)
+    report(name, peers[i].name, unit, compare(rates[0], rates[i + 1]),
+           &rates[i + 1] == &*best ? goal : Goal::none());
+}
+
+void require_agreement(const std::string& peer, const Agreement& agreement) {
+  if (!agreement)
+    throw std::runtime_error(
+        fmt::format("Rafter and {} differ by up to {}", peer, agreement.largest_absolute_error));
+}
+
+void* openblas() {
+  void* library = dlopen("libopenblas.so.0", RTLD_NOW);
+  if (library == nullptr) report_missing("OpenBLAS", "install libopenblas-dev");
+  return library;
+}
+
+std::string openblas_name() {
+  return fmt::format("OpenBLAS ({})", function_in<const char*()>(openblas(), "openblas_get_corename")());
+}
+
 }  // namespace rafter::bench
 
 int main(int argc, char** argv) try {
   using namespace rafter;
   const std::map<std::string, void (*)()> comparisons{
-      {"spmv", bench::compare_spmv}, {"cg", bench::compare_cg}, {"vectors", bench::compare_vectors}};
+      {"spmv", bench::compare_spmv},       {"cg", bench::compare_cg},
+      {"vectors", bench::compare_vectors}, {"diffusion", bench::compare_diffusion},
+      {"filter", bench::compare_filter},   {"transpose", bench::compare_transpose},
+      {"gemm", bench::compare_gemm},       {"gemv", bench::compare_gemv},
+      {"lbmhd", bench::compare_lbmhd},     {"nbody", bench::compare_nbody},
+      {"fft", bench::compare_fft}};
   const std::string name = argc > 1 ? argv[1] : "";
   // These start other processes, which a pinned thread would confine to its CPU.
   if (name == "read" && argc > 2) return bench::time_reading(argv[2]), 0;

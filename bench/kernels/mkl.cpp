@@ -32,27 +32,32 @@ struct MklDescription {
 
 }  // namespace
 
+void* mkl() {
+  static void* const library = load_mkl();
+  if (library == nullptr) report_missing("MKL", "./dev bench installs it from PyPI, on x86-64");
+  return library;
+}
+
 void add_mkl_multipliers(const Matrix& a, std::vector<Multiplier>& multipliers) {
-  static void* const mkl = load_mkl();
-  if (mkl == nullptr) return report_missing("MKL", "./dev bench spmv installs it from PyPI, on x86-64");
+  if (mkl() == nullptr) return;
   const auto create =
       function_in<int(void**, int, int, int, const int*, const int*, const int*, const double*)>(
-          mkl, "mkl_sparse_d_create_csr");
+          mkl(), "mkl_sparse_d_create_csr");
   const auto multiply = function_in<int(int, double, void*, MklDescription, const double*, double, double*)>(
-      mkl, "mkl_sparse_d_mv");
+      mkl(), "mkl_sparse_d_mv");
   for (const bool inspects : {false, true}) {
     void* handle = nullptr;
     require_success(create(&handle, 0, static_cast<int>(a.rows()), static_cast<int>(a.cols()),
                            a.row_starts().data(), a.row_starts().data() + 1, a.columns().data(),
                            a.values().data()));
-    const std::shared_ptr<void> owner(handle, function_in<int(void*)>(mkl, "mkl_sparse_destroy"));
+    const std::shared_ptr<void> owner(handle, function_in<int(void*)>(mkl(), "mkl_sparse_destroy"));
     if (inspects) {
       constexpr int expected_calls = 100'000;
-      require_success(function_in<int(void*, int, MklDescription, int)>(mkl, "mkl_sparse_set_mv_hint")(
+      require_success(function_in<int(void*, int, MklDescription, int)>(mkl(), "mkl_sparse_set_mv_hint")(
           handle, not_transposed, {}, expected_calls));
       require_success(
-          function_in<int(void*, int)>(mkl, "mkl_sparse_set_memory_hint")(handle, aggressive_memory));
-      require_success(function_in<int(void*)>(mkl, "mkl_sparse_optimize")(handle));
+          function_in<int(void*, int)>(mkl(), "mkl_sparse_set_memory_hint")(handle, aggressive_memory));
+      require_success(function_in<int(void*)>(mkl(), "mkl_sparse_optimize")(handle));
     }
     multipliers.push_back(
         {inspects ? "MKL, inspector-executor" : "MKL", [owner, multiply](const double* x, double* y) {

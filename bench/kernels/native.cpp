@@ -73,4 +73,26 @@ Iterator eigen_cg([[maybe_unused]] const Matrix& a) {
 #endif
 }
 
+void diffuse_plainly(float* u, float* spare, size_t edge, float factor, size_t steps) {
+  for (size_t step = 0; step < steps; ++step) {
+#pragma omp parallel for schedule(static)
+    for (size_t row = 1; row < edge - 1; ++row) {
+#pragma omp simd
+      for (size_t i = row * edge + 1; i < (row + 1) * edge - 1; ++i)
+        spare[i] = u[i] + factor / 2 * (u[i - 1] + u[i + 1] + u[i - edge] + u[i + edge] - 4 * u[i]);
+    }
+#pragma omp parallel for schedule(static)
+    for (size_t row = 1; row < edge - 1; ++row) {
+#pragma omp simd
+      for (size_t i = row * edge + 1; i < (row + 1) * edge - 1; ++i)
+        u[i] += factor * (spare[i - 1] + spare[i + 1] + spare[i - edge] + spare[i + edge] - 4 * spare[i]);
+    }
+  }
+}
+
+void copy_plainly(const char* from, char* to, size_t size) {
+#pragma omp parallel for simd schedule(static)
+  for (size_t i = 0; i < size; ++i) to[i] = from[i];
+}
+
 }  // namespace rafter::bench

@@ -1,12 +1,12 @@
 #pragma once
 
-#include <dlfcn.h>
-
-#include <stdexcept>
 #include <vector>
 
 #include "frame/figure.hpp"
+#include "rafter/nbody.hpp"
 #include "rafter/sparse.hpp"
+#include "rafter/verify.hpp"
+#include "support/libraries.hpp"
 
 namespace rafter::bench {
 
@@ -27,6 +27,28 @@ using Iterator = std::function<void(std::span<const double> b, std::span<double>
 Iterator separate_loops_cg(size_t edge);
 Iterator eigen_cg(const Matrix& a);  // empty if Eigen is missing
 
+// Idiomatic OpenMP, built for this processor.
+void diffuse_plainly(float* u, float* spare, size_t edge, float factor, size_t steps);
+void copy_plainly(const char* from, char* to, size_t size);
+// These with -ffast-math too. The second is told to use the widest vectors, which GCC may otherwise avoid.
+using PlainGravity = void(Vectors3d<const float> at, std::span<const float> masses, Vectors3d<float> out,
+                          float softening);
+PlainGravity gravitate_plainly, gravitate_plainly_wide;
+
+// Each is null, and says so, if the library is missing.
+void* openblas();
+void* mkl();
+// With the name of the kernels that it chose.
+std::string openblas_name();
+
+void compare_diffusion();
+void compare_filter();
+void compare_transpose();
+void compare_gemm();
+void compare_gemv();
+void compare_lbmhd();
+void compare_nbody();
+void compare_fft();
 void compare_spmv();
 void compare_cg();
 void compare_vectors();
@@ -45,11 +67,19 @@ double status_bytes(const std::string& key);
 std::vector<std::vector<double>> rates_in_turns(const std::vector<std::function<void()>>& jobs, double amount,
                                                 int rounds = 11);
 
-template <class Function>
-Function* function_in(void* library, const char* name) {
-  void* address = dlsym(library, name);
-  if (address == nullptr) throw std::runtime_error(dlerror());
-  return reinterpret_cast<Function*>(address);
-}
+struct Contender {
+  std::string name;
+  std::function<void()> run;
+};
+
+// Reports Rafter against the peer with the best median rate, and against the others without a goal.
+void compare_with_best(const std::string& name, const std::function<void()>& rafter,
+                       const std::vector<Contender>& peers, double amount, const std::string& unit, Goal goal,
+                       int rounds = 11);
+
+// Throws unless they agree.
+void require_agreement(const std::string& peer, const Agreement& agreement);
+
+using support::function_in;
 
 }  // namespace rafter::bench

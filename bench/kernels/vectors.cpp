@@ -29,8 +29,8 @@ void compare_in(void* blas, const char* dot_name, const char* axpy_name, size_t 
 }  // namespace
 
 void compare_vectors() {
-  void* blas = dlopen("libopenblas.so.0", RTLD_NOW);
-  if (blas == nullptr) return report_missing("OpenBLAS", "install libopenblas-dev");
+  void* blas = openblas();
+  if (blas == nullptr) return;
   for (const size_t bytes : {size_t{16} << 10, size_t{128} << 10, size_t{4} << 20, size_t{512} << 20}) {
     compare_in<double>(blas, "cblas_ddot", "cblas_daxpy", bytes);
     compare_in<float>(blas, "cblas_sdot", "cblas_saxpy", bytes);

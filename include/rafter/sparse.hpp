@@ -10,13 +10,10 @@
 #include <type_traits>
 
 #include "rafter/array.hpp"
+#include "rafter/scalars.hpp"
 
 namespace rafter {
 
-template <class T>
-concept Real = std::same_as<T, float> || std::same_as<T, double>;
-template <class T>
-concept Scalar = Real<T> || std::same_as<T, std::complex<float>> || std::same_as<T, std::complex<double>>;
 template <class T>
 concept SparseIndex = std::same_as<T, int32_t> || std::same_as<T, int64_t>;
 

@@ -20,32 +20,32 @@ namespace {
 class BenchCommand : public Command {
  public:
   Usage usage() override {
-    return {
-        .name = "bench",
-        .summary = bench_summary,
-        .example = "rafter bench spmv --matrix system.mtx --html spmv.html",
-        .options = {
-            {"KERNEL", &request_.kernels, "", "By default all, each on one input"},
-            {"--list", &lists_, "", "Name the kernels"},
-            {"--threads", &request_.threads, "N", "By default, all that are granted"},
-            {"--size", &size_, "N|BYTES", "Elements, rows or grid points, or the data's size, such as 64MiB"},
-            {"--sweep", &request_.sweep, "", "Also run every smaller size, and plot the rate against it"},
-            {"--precision", &precision_, "", "By default fp64", {"fp32", "fp64"}},
-            {"--indices",
-             &index_bits_,
-             "",
-             "Bits of a sparse index; by default 32 where that reaches",
-             {"32", "64"}},
-            {"--matrix", &request_.matrix_file, "FILE", "A Matrix Market file, for spmv or cg"},
-            {"--rhs", &request_.rhs_file, "FILE", "For cg on a matrix: b; by default all ones"},
-            {"--jacobi", &request_.jacobi, "", "Precondition it with the diagonal"},
-            {"--tolerance", &request_.tolerance, "T",
-             "Its relative residual; by default 1e-8, and 1e-4 in fp32"},
-            {"--iterations", &request_.most_iterations, "N", "At most; by default ten times the rows"},
-            {"--solution", &request_.solution_file, "FILE", "Write x, if it converges"},
-            outputs_.json_option(),
-            outputs_.svg_option(),
-            outputs_.html_option()}};
+    return {.name = "bench",
+            .summary = bench_summary,
+            .example = "rafter bench spmv --matrix system.mtx --html spmv.html",
+            .options = {
+                {"KERNEL", &request_.kernels, "", "By default all, each on one input"},
+                {"--list", &lists_, "", "Name the kernels"},
+                {"--threads", &request_.threads, "N", "By default, all that are granted"},
+                {"--size", &size_, "SIZE",
+                 "Elements, rows or points (1e6), a shape (2048x2048) or bytes (64MiB)"},
+                {"--sweep", &request_.sweep, "", "Also run every smaller size, and plot the rate against it"},
+                {"--precision", &precision_, "", "By default fp64", {"fp32", "fp64"}},
+                {"--indices",
+                 &index_bits_,
+                 "",
+                 "Bits of a sparse index; by default 32 where that reaches",
+                 {"32", "64"}},
+                {"--matrix", &request_.matrix_file, "FILE", "A Matrix Market file, for spmv or cg"},
+                {"--rhs", &request_.rhs_file, "FILE", "For cg on a matrix: b; by default all ones"},
+                {"--jacobi", &request_.jacobi, "", "Precondition it with the diagonal"},
+                {"--tolerance", &request_.tolerance, "T",
+                 "Its relative residual; by default 1e-8, and 1e-4 in fp32"},
+                {"--iterations", &request_.most_iterations, "N", "At most; by default ten times the rows"},
+                {"--solution", &request_.solution_file, "FILE", "Write x, if it converges"},
+                outputs_.json_option(),
+                outputs_.svg_option(),
+                outputs_.html_option()}};
   }
 
   int run() override {
@@ -83,16 +83,29 @@ class BenchCommand : public Command {
     if (size_) read_size(*size_);
   }
 
+  // "1e6" or "8191x8193". Empty for any other text.
+  static std::vector<uint64_t> extents_in(const std::string& text) {
+    std::vector<uint64_t> extents;
+    double product = 1;
+    for (const char *place = text.data(), *last = place + text.size();; ++place) {
+      double count = 0;
+      const auto [end, error] = std::from_chars(place, last, count);
+      product *= count;
+      if (error != std::errc{} || !(count >= 1 && product < 1e19) || count != std::floor(count)) return {};
+      extents.push_back(static_cast<uint64_t>(count));
+      if (end == last) return extents;
+      if (*end != 'x' && *end != 'X') return {};
+      place = end;
+    }
+  }
+
   void read_size(const std::string& text) {
-    double count = 0;
-    const auto [end, error] = std::from_chars(text.data(), text.data() + text.size(), count);
-    if (error == std::errc{} && end == text.data() + text.size() && count >= 1 && count < 1e19 &&
-        count == std::floor(count))
-      request_.size = static_cast<uint64_t>(count);
+    request_.extents = extents_in(text);
+    if (!request_.extents.empty()) request_.size = ladder::Shape{request_.extents}.size();
     if (text.ends_with('B')) request_.data_bytes = parse_size(text);
     if (!request_.size && request_.data_bytes.value_or(0) == 0)
-      throw UserError(fmt::format("--size takes a count or a number of bytes, not '{}'", text),
-                      "write it as 1000000, 1e6 or 64MiB");
+      throw UserError(fmt::format("--size takes a count, a shape or a number of bytes, not '{}'", text),
+                      "write it as 1000000, 1e6, 1000x1000 or 64MiB");
   }
 
   void check_files() const {

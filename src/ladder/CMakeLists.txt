@@ -1,6 +1,6 @@
 find_package(OpenMP REQUIRED COMPONENTS CXX)
 
 rafter_library(ladder
-  SOURCES cost.cpp run.cpp session.cpp timing.cpp
+  SOURCES caches.cpp cost.cpp run.cpp session.cpp timing.cpp
   PUBLIC rafter::kernels rafter::model
-  PRIVATE rafter::probe OpenMP::OpenMP_CXX)
+  PRIVATE rafter::cachesim rafter::probe OpenMP::OpenMP_CXX)

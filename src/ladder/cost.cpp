@@ -11,7 +11,23 @@ Cost& Cost::operator+=(const Cost& other) {
        {&Cost::flops, &Cost::load_bytes, &Cost::store_bytes, &Cost::read_bytes, &Cost::written_bytes})
     this->*member += other.*member;
   for (const auto& [level, bytes] : other.reread_bytes) reread_bytes[level] += bytes;
+  for (const auto& [level, bytes] : other.rewritten_bytes) rewritten_bytes[level] += bytes;
   return *this;
+}
+
+LevelTraffic Cost::traffic_at(Level level) const {
+  const auto total = [&](double streamed_bytes, const std::map<Level, double>& again) {
+    return static_cast<uint64_t>(streamed_bytes + (again.contains(level) ? again.at(level) : 0));
+  };
+  return {total(read_bytes, reread_bytes), total(written_bytes, rewritten_bytes)};
+}
+
+Cost copy_cost(double bytes, bool bypasses_caches) {
+  return {.load_bytes = bytes,
+          .store_bytes = bytes,
+          .read_bytes = bypasses_caches ? bytes : 2 * bytes,
+          .written_bytes = bytes,
+          .bypasses_caches = bypasses_caches};
 }
 
 Cost cost_of(std::span<const model::VectorPass> passes, double elements, double value_bytes) {
@@ -42,11 +58,7 @@ Loop place_call(const Cost& cost, Precision precision, double data_bytes, int th
   const Level home = level_holding(data_bytes, threads, machine);
   for (const MemoryLevel& level : machine.levels) {
     if (level.level == Level::l1) continue;
-    const double reread_bytes =
-        cost.reread_bytes.contains(level.level) ? cost.reread_bytes.at(level.level) : 0;
-    call.traffic->levels[level.level] =
-        level.level <= home ? LevelTraffic{whole(cost.read_bytes + reread_bytes), whole(cost.written_bytes)}
-                            : LevelTraffic{};
+    call.traffic->levels[level.level] = level.level <= home ? cost.traffic_at(level.level) : LevelTraffic{};
   }
   Profile profile;
   profile.machine = machine;

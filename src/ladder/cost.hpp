@@ -18,12 +18,18 @@ struct Cost {
   double written_bytes = 0;
   bool bypasses_caches = false;          // of the stores
   std::map<Level, double> reread_bytes;  // from a level, on top of the streams
+  std::map<Level, double> rewritten_bytes;
 
   Cost& operator+=(const Cost& other);
+  // Of a level that is too small for the data, or holds it.
+  LevelTraffic traffic_at(Level level) const;
 };
 
 // With write-allocate.
 Cost cost_of(std::span<const model::VectorPass> passes, double elements, double value_bytes);
+
+// Of one array into another.
+Cost copy_cost(double bytes, bool bypasses_caches);
 
 Level level_holding(double data_bytes, int threads, const Machine& machine);
 

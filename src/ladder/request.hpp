@@ -16,7 +16,9 @@ struct Request {
   Precision precision = Precision::fp64;
   std::optional<uint64_t> size;        // elements, rows or grid points
   std::optional<uint64_t> data_bytes;  // in its place
+  std::vector<uint64_t> extents;       // whose product `size` is, if it was given as a shape
   bool sweep = false;
+  bool is_sweep_point = false;  // one of the smaller sizes, of which only the rates are kept
 
   std::optional<std::string> matrix_file;
   bool wide_indices = false;

@@ -7,7 +7,6 @@
 #include "base/spelling.hpp"
 #include "base/text.hpp"
 #include "base/units.hpp"
-#include "kernels/core/tuning.hpp"
 #include "ladder/session.hpp"
 #include "probe/cpu/host.hpp"
 #include "probe/machine_cache.hpp"
@@ -93,6 +92,8 @@ class Runner {
     };
     Request smaller = request_;
     smaller.size.reset();
+    smaller.extents.clear();
+    smaller.is_sweep_point = true;
     for (smaller.data_bytes = 8 << 10; 3 * *smaller.data_bytes < 2 * largest.data_bytes;
          *smaller.data_bytes *= 2) {
       const Ladder ladder = ladders_of(kernel, smaller).front();
@@ -108,12 +109,14 @@ class Runner {
       if (std::ranges::count(bench_.notes, note) == 0) bench_.notes.push_back(note);
     };
     const Level home = level_holding(static_cast<double>(ladder.data_bytes), bench_.threads, machine());
-    if (home != Level::dram && !request_.size && !request_.data_bytes)
+    const auto& placement = ladder.rungs.back().row.placement;
+    const bool is_memory_bound = placement && placement->memory_bound;
+    if (home != Level::dram && is_memory_bound && !request_.size && !request_.data_bytes)
       add(fmt::format("The data fits {}, so these times say little about larger problems of its kind.",
                       name_of(home)));
-    if (bench_.threads > 1 && (ladder.data_bytes < kernels::least_parallel_bytes || request_.sweep))
-      add(fmt::format("With under {} of data the library uses one thread, and so does every rung.",
-                      format_size(kernels::least_parallel_bytes)));
+    if (bench_.threads > 1 && (ladder.rungs.back().threads == 1 || request_.sweep))
+      add("A problem that is too small to repay waking the threads gets one, in the library and in every "
+          "rung.");
   }
 
   const Request& request_;

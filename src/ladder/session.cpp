@@ -39,16 +39,26 @@ void Session::require_memory(double bytes, const std::string& what) {
                   "choose a smaller one, or a larger machine");
 }
 
-uint64_t Session::size_for(double bytes_per_element, double copies) const {
+uint64_t Session::size_for(double bytes_per_element, double copies, uint64_t most_by_default) const {
   double bytes = request_.size ? static_cast<double>(*request_.size) * bytes_per_element
                                : static_cast<double>(request_.data_bytes.value_or(0));
   if (bytes > 0) {
     require_memory(bytes * copies, "that --size");
   } else {
-    bytes = std::min(bytes_beyond_caches(machine()), 0.7 * kernels::available_memory_bytes() / copies);
+    bytes = std::min({bytes_beyond_caches(machine()), 0.7 * kernels::available_memory_bytes() / copies,
+                      static_cast<double>(most_by_default) * bytes_per_element});
   }
   machine();  // pins the threads, before they touch any data
   return request_.size.value_or(std::max(static_cast<uint64_t>(bytes / bytes_per_element), uint64_t{1}));
+}
+
+Shape Session::shape_for(size_t dimensions, double bytes_per_element, double copies,
+                         DefaultShape open) const {
+  const auto size = static_cast<double>(size_for(bytes_per_element, copies, open.most_by_default));
+  if (request_.extents.size() == dimensions) return {request_.extents};
+  const double edge = std::pow(size, 1 / static_cast<double>(dimensions));
+  const double step = request_.size || request_.data_bytes ? 1 : static_cast<double>(open.edge_step);
+  return {std::vector(dimensions, static_cast<uint64_t>(std::max(std::round(edge / step), 1.0) * step))};
 }
 
 Ladder& Session::begin(Ladder ladder) {
@@ -60,11 +70,13 @@ void Session::add(Trial trial) {
   Ladder& ladder = ladders_.back();
   const auto rungs = static_cast<double>(ladder.rungs.size());
   progress_.step(fmt::format("{}, {}: {}", ladder.kernel, ladder.name, trial.variant), rungs / (rungs + 4));
-  const bool is_parallel = trial.is_parallel && ladder.data_bytes >= kernels::least_parallel_bytes;
+  const bool is_parallel = trial.is_parallel && (trial.is_parallel_when_small ||
+                                                 ladder.data_bytes >= kernels::least_parallel_bytes);
   Rung& rung = ladder.rungs.emplace_back(Rung{.variant = trial.variant,
                                               .change = trial.change,
                                               .threads = is_parallel ? threads_ : 1,
-                                              .storage = trial.storage});
+                                              .storage = trial.storage,
+                                              .work_share = trial.work_share});
   use_threads(rung.threads);
   const Agreement agreement = trial.check();
   use_threads(threads_);

@@ -2,8 +2,9 @@
 #pragma once
 
 #include "base/progress.hpp"
-#include "ladder/cost.hpp"
+#include "ladder/caches.hpp"
 #include "ladder/request.hpp"
+#include "ladder/shape.hpp"
 #include "ladder/timing.hpp"
 #include "rafter/verify.hpp"
 #include "schema/bench.hpp"
@@ -28,6 +29,8 @@ struct Trial {
   int calls = 1;                     // that `run` makes
   std::optional<Storage> storage;
   std::vector<TimedPart> parts;
+  double work_share = 1;                // as in `Rung`
+  bool is_parallel_when_small = false;  // its work is not in proportion to its data
 };
 
 class Session {
@@ -43,7 +46,9 @@ class Session {
 
   // The elements to run on. The ladder as a whole takes `copies` times their bytes. Throws UserError if the
   // memory is too small for that.
-  uint64_t size_for(double bytes_per_element, double copies) const;
+  uint64_t size_for(double bytes_per_element, double copies, uint64_t most_by_default = UINT64_MAX) const;
+  // The same for a grid: the shape that was asked for, or the nearest square or cube.
+  Shape shape_for(size_t dimensions, double bytes_per_element, double copies, DefaultShape open = {}) const;
   // The same refusal.
   static void require_memory(double bytes, const std::string& what);
 

@@ -8,6 +8,7 @@
 #include "base/units.hpp"
 #include "report/labels.hpp"
 #include "schema/names.hpp"
+#include "schema/rates.hpp"
 
 namespace rafter::report {
 namespace {
@@ -67,18 +68,24 @@ terminal::Cell roof_cell_of(const Loop& call) {
 }
 
 Table rung_table(const Ladder& ladder) {
-  Table table({{"#"},
-               {"Rung", Align::left},
-               {"Thr."},
-               {"Time"},
-               {ladder.unit},
-               {"Roof", Align::left},
-               {"Change", Align::left, true}});
+  const bool adds_gflops =
+      ladder.unit != "GFLOP/s" &&
+      std::ranges::any_of(ladder.rungs, [](const Rung& rung) { return gflops(rung.row) > 0; });
+  std::vector<terminal::Column> columns{{"#"}, {"Rung", Align::left}, {"Thr."}, {"Time"}, {ladder.unit}};
+  if (adds_gflops) columns.push_back({"GFLOP/s"});
+  columns.insert(columns.end(), {{"Roof", Align::left}, {"Change", Align::left, true}});
+  Table table(columns);
   for (int number = 0; const Rung& rung : ladder.rungs) {
     const auto rate = ladder.rate_of(rung);
-    table.add_row({std::to_string(++number), rung.variant, std::to_string(rung.threads),
-                   rate ? format_seconds(rung.row.seconds) : terminal::Cell("WRONG", Tone::bad),
-                   rate ? format_number(*rate) : "-", roof_cell_of(rung.row), rung.change});
+    std::vector<terminal::Cell> cells{
+        std::to_string(++number), rung.variant, std::to_string(rung.threads),
+        rate ? format_seconds(rung.row.seconds) : terminal::Cell("WRONG", Tone::bad),
+        rate ? format_number(*rate) : "-"};
+    if (adds_gflops) cells.emplace_back(rate ? format_number(gflops(rung.row).value_or(0)) : "-");
+    cells.insert(cells.end(), {roof_cell_of(rung.row), rung.change});
+    table.add_row(cells);
+    if (rung.work_share < 1)
+      table.add_remark(fmt::format("its time is for {} of the result", format_share(rung.work_share)));
     if (rung.fault) table.add_remark("its result has " + *rung.fault, Tone::bad);
     if (rung.row.placement && rung.row.placement->standing == Standing::above_roof)
       table.add_remark(

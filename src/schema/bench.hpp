@@ -30,6 +30,7 @@ struct Rung {
   Loop row;  // the time, work, traffic and placement of one call
   std::vector<RungPart> parts;
   std::optional<Storage> storage;
+  double work_share = 1;  // a rung that would take too long forms only this share of the result
 };
 
 struct SkippedRung {
@@ -111,9 +112,10 @@ struct Ladder {
   std::optional<Solve> solve;
   std::vector<SweepPoint> sweep;
   std::optional<std::string> advice;
+  std::optional<uint64_t> crossover_size;  // from which on the last rung's algorithm beats the one before
 
   std::optional<double> rate_of(const Rung& rung) const {
-    return rung.row.seconds > 0 ? std::optional(amount / rung.row.seconds) : std::nullopt;
+    return rung.row.seconds > 0 ? std::optional(amount * rung.work_share / rung.row.seconds) : std::nullopt;
   }
   bool has_failed() const {
     return (solve && !solve->has_converged()) ||

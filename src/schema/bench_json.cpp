@@ -37,7 +37,7 @@ json::Object rung_json(const Ladder& ladder, size_t index, const Rung& rung) {
   const Work work = rung.row.work.value_or(Work{});
   json::Object result{{"kernel", ladder.kernel}, {"variant", rung.variant}, {"case", index},
                       {"change", rung.change},   {"threads", rung.threads}, {"verified", !rung.fault},
-                      {"fault", rung.fault},     {"unit", ladder.unit}};
+                      {"fault", rung.fault},     {"unit", ladder.unit},     {"work_share", rung.work_share}};
   json::append(result,
                {{"seconds", rung.row.seconds},
                 {"spread", rung.spread},
@@ -61,7 +61,8 @@ Rung read_rung(const json::Field& result, Precision precision) {
             .fault = result["fault"].maybe<std::string>(),
             .spread = result["spread"].maybe<double>().value_or(0),
             .parts = result["parts"].list(read_rung_part),
-            .storage = result["storage"].maybe(read_storage)};
+            .storage = result["storage"].maybe(read_storage),
+            .work_share = result["work_share"].positive<double>()};
   rung.row.place.function = rung.variant;
   rung.row.seconds = rung.fault ? 0 : result["seconds"].positive<double>();
   rung.row.thread_seconds = rung.row.seconds * rung.threads;
@@ -93,6 +94,7 @@ json::Object ladder_json(const Ladder& ladder) {
           {"unit", ladder.unit},
           {"amount", ladder.amount},
           {"advice", ladder.advice},
+          {"crossover_size", ladder.crossover_size},
           {"skipped", json::list_of(ladder.skipped, skipped_json)},
           {"solve", json::maybe_of(ladder.solve, solve_json)},
           {"matrix", json::maybe_of(ladder.matrix, matrix_json)},
@@ -118,7 +120,8 @@ Ladder read_ladder(const json::Field& ladder) {
           .matrix = ladder["matrix"].maybe(read_matrix_summary),
           .solve = ladder["solve"].maybe(read_solve),
           .sweep = ladder["sweep"].list(read_point),
-          .advice = ladder["advice"].maybe<std::string>()};
+          .advice = ladder["advice"].maybe<std::string>(),
+          .crossover_size = ladder["crossover_size"].maybe<uint64_t>()};
 }
 
 }  // namespace

@@ -2,8 +2,10 @@ find_package(hwy REQUIRED)
 find_package(OpenMP REQUIRED COMPONENTS CXX)
 
 rafter_test(kernels
-  SOURCES cg_test.cpp core_test.cpp matrix_market_test.cpp plan_test.cpp spmv_test.cpp vectors_test.cpp
-  LIBRARIES rafter::kernels rafter::base hwy::hwy OpenMP::OpenMP_CXX
+  SOURCES cg_test.cpp core_test.cpp dense_test.cpp diffusion_test.cpp fft_test.cpp filter_test.cpp lbmhd_test.cpp
+          matrix_market_test.cpp matrix_view_test.cpp nbody_test.cpp plan_test.cpp spmv_test.cpp transpose_test.cpp
+          vectors_test.cpp
+  LIBRARIES rafter::kernels rafter::base hwy::hwy OpenMP::OpenMP_CXX ${CMAKE_DL_LIBS}
   # The tests use more threads than there may be CPUs.
   PROPERTIES ENVIRONMENT OMP_WAIT_POLICY=passive)
 target_compile_definitions(kernels_test PRIVATE ${rafter_kernel_targets}

@@ -54,8 +54,18 @@ TEST_F(BenchCommand, WithNoNameClimbsEveryListedKernelOnce) {
       for (const Rung& rung : ladder.rungs)
         EXPECT_GT(rung.row.placement.value().roof_fraction, 0) << rung.variant;
     }
-    EXPECT_THAT(shipped, testing::IsSupersetOf(std::map<std::string, std::string>{
-                             {"axpy", "threads"}, {"cg", "fused"}, {"dot", "threads"}, {"spmv", "plan"}}));
+    EXPECT_THAT(shipped, testing::IsSupersetOf(std::map<std::string, std::string>{{"axpy", "threads"},
+                                                                                  {"cg", "fused"},
+                                                                                  {"diffusion", "temporal"},
+                                                                                  {"fft", "threads"},
+                                                                                  {"filter", "threads"},
+                                                                                  {"gemm", "threads"},
+                                                                                  {"gemv", "threads"},
+                                                                                  {"lbmhd", "in-place"},
+                                                                                  {"nbody", "tree"},
+                                                                                  {"transpose", "threads"},
+                                                                                  {"dot", "threads"},
+                                                                                  {"spmv", "plan"}}));
   }
 }
 
@@ -68,6 +78,42 @@ TEST_F(BenchCommand, CgGoesFrom120BytesAnUpdateTo64) {
   const Work& fused = ladder.rungs.back().row.work.value();
   EXPECT_EQ(fused.core_bytes(), (64 + 4 * 8) * 10000) << "the stencil's four neighbours come from cache";
   EXPECT_THAT(shown, HasSubstr("stencil v = A p"));
+}
+
+TEST_F(BenchCommand, EveryDenseRungIsRightAtAwkwardSizes) {
+  const Command kernels{"diffusion", "filter", "transpose", "gemv", "gemm", "lbmhd", "fft"};
+  for (const char* size : {"1", "3x1", "37x53", "5x3x2"}) {
+    for (const Ladder& ladder : bench(kernels + Command{"--size", size, "--precision", "fp32"}).ladders)
+      EXPECT_GE(ladder.rungs.size(), 4) << ladder.kernel;
+  }
+}
+
+TEST_F(BenchCommand, TakesAShapeAndDrawsAKernelWithoutFlops) {
+  const Ladder ladder = bench({"transpose", "--size", "31x70", "--svg", folder / "a.svg"}).ladders.at(0);
+  EXPECT_EQ(ladder.name, "31 x 70");
+  EXPECT_THAT(try_read_file(folder / "a.svg").value(), HasSubstr("Without FLOPs"));
+}
+
+TEST_F(BenchCommand, LbmhdGainsHalfItsIntensityInPlace) {
+  const Ladder ladder = bench({"lbmhd", "--size", "16x16x16"}).ladders.at(0);
+  const Loop &two_lattices = ladder.rungs.end()[-2].row, &in_place = ladder.rungs.back().row;
+  EXPECT_EQ(two_lattices.work.value().flops(), in_place.work.value().flops());
+  EXPECT_EQ(two_lattices.traffic.value().bytes(Level::l2), 16 * 16 * 16 * 72 * 24);
+  EXPECT_EQ(in_place.traffic.value().bytes(Level::l2), 16 * 16 * 16 * 72 * 16);
+}
+
+TEST_F(BenchCommand, NbodyGivesParticlesBesideFlopsAndSaysWhatWasTimed) {
+  const Ladder ladder =
+      bench({"nbody", "--size", "8192", "--precision", "fp32", "--threads", "1"}).ladders.at(0);
+  const Rung& naive = ladder.rungs.front();
+  EXPECT_NEAR(naive.work_share, 0.25, 0.01);
+  EXPECT_DOUBLE_EQ(ladder.rate_of(naive).value() * naive.row.seconds, 8192 * naive.work_share);
+  EXPECT_THAT(shown, testing::AllOf(HasSubstr("particles/s  GFLOP/s"),
+                                    HasSubstr("its time is for 25% of the result")));
+  EXPECT_THAT(
+      ladder.advice.value(),
+      HasSubstr(ladder.crossover_size ? fmt::format("about {} bodies", *ladder.crossover_size) : "no size"));
+  EXPECT_EQ(call({"report", json}).output, shown);
 }
 
 TEST_F(BenchCommand, SweepsUpToTheSize) {
@@ -167,6 +213,9 @@ TEST_F(BenchCommand, RefusesAWrongCallInOneLine) {
       {{"smpv"}, "did you mean 'spmv'"},
       {{"dot", "--size", "lots"}, "--size takes"},
       {{"dot", "--size", "0"}, "--size takes"},
+      {{"gemm", "--size", "8x"}, "--size takes"},
+      {{"gemm", "--size", "1x1e6"}, "of memory"},
+      {{"lbmhd", "--size", "1e5x1e5x1e5"}, "of memory"},
       {{"dot", "--size", "1e15"}, "of memory"},
       {{"dot", "--threads", "100000"}, "may use"},
       {{"dot", "--matrix", good}, "takes no --matrix"},

@@ -1,3 +1,5 @@
+#include "model/traffic_limit.hpp"
+
 #include <gmock/gmock.h>
 
 #include "model/placement.hpp"
@@ -26,6 +28,12 @@ TEST(TrafficLimit, IsThatOfTheLevelNearestToItsRoof) {
   EXPECT_TRUE(strided.certain);
   EXPECT_EQ(place_by_traffic(16, 16, 16).memory_bound, Level::dram);
   EXPECT_EQ(place_by_traffic(0, 0, 0).memory_bound, Level::l1);
+}
+
+TEST(TrafficLimit, IsNonTemporalOnlyForTheMixesThatWereMeasured) {
+  const Work streaming{.store_bytes = 100, .non_temporal_bytes = 100};
+  EXPECT_EQ(nearest_pattern({200, 100}, streaming), Pattern::triad_nt);
+  EXPECT_EQ(nearest_pattern({450, 100}, streaming), Pattern::triad);
 }
 
 TEST(TrafficLimit, IsUncertainWhereTheRangeAllowsAnother) {

@@ -1,26 +1,18 @@
 #include <fmt/core.h>
 
-#include "cachesim/geometry.hpp"
 #include "kernels/cg/rungs.hpp"
 #include "kernels/core/random.hpp"
-#include "model/layer_condition.hpp"
 
 namespace rafter::kernels {
 namespace {
 
 // On top of streaming p once: its five loads, and two more rows from behind each cache that cannot hold
 // three.
-ladder::Cost stencil_extras(Poisson2d grid, double value_bytes, const Machine& machine) {
-  const double vector_bytes = static_cast<double>(grid.nx * grid.ny) * value_bytes;
+ladder::Cost stencil_extras(Poisson2d grid, size_t value_bytes, const Machine& machine) {
+  const double vector_bytes = static_cast<double>(grid.nx * grid.ny * value_bytes);
   ladder::Cost cost{.load_bytes = 4 * vector_bytes};
-  const std::vector<CacheGeometry> caches = cachesim::caches_of(machine);
-  for (size_t cache = 0; cache < caches.size(); ++cache) {
-    if (static_cast<double>(grid.nx) * value_bytes >
-        model::largest_layer_bytes(static_cast<double>(caches[cache].bytes), 3))
-      cost.reread_bytes[cache + 1 == caches.size() ? Level::dram : caches[cache + 1].level] =
-          2 * vector_bytes;
-  }
-  return cost;
+  return cost +=
+         ladder::layer_rereads(ladder::caches_in(machine), grid.nx * value_bytes, 3, 2 * vector_bytes);
 }
 
 template <class T>

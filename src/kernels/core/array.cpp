@@ -9,6 +9,7 @@
 #include <memory>
 #include <new>
 
+#include "kernels/core/checks.hpp"
 #include "kernels/core/threads.hpp"
 #include "kernels/core/tuning.hpp"
 
@@ -35,6 +36,7 @@ Pages::Pages(size_t count, size_t element_bytes) : count_(count) {
     std::memset(data_, 0, bytes);
     return;
   }
+  kernels::require_memory("an Array", static_cast<double>(bytes));
   const size_t stagger_bytes = next_stagger_bytes();
   mapped_bytes_ = bytes + stagger_bytes + 2 * huge_page_bytes;
   mapping_ = mmap(nullptr, mapped_bytes_, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);

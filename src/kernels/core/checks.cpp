@@ -2,9 +2,25 @@
 
 #include <fmt/core.h>
 
+#include <cmath>
 #include <stdexcept>
 
+#include "base/units.hpp"
+#include "kernels/core/system.hpp"
+
 namespace rafter::kernels {
+namespace {
+
+class TooLarge : public std::bad_alloc {
+ public:
+  explicit TooLarge(const std::string& message) : message_(message) {}
+  const char* what() const noexcept override { return message_.what(); }
+
+ private:
+  std::runtime_error message_;  // a string that is copied without throwing
+};
+
+}  // namespace
 
 void refuse_size(const char* what, size_t size, size_t expected, const char* because) {
   throw std::invalid_argument(
@@ -13,6 +29,20 @@ void refuse_size(const char* what, size_t size, size_t expected, const char* bec
 
 void refuse_overlap(const char* what) {
   throw std::invalid_argument(fmt::format("{} overlap; give the result an array of its own", what));
+}
+
+void require_positive(const char* what, double value) {
+  if (!(value > 0) || std::isinf(value))
+    throw std::invalid_argument(fmt::format("{} is {}, and must be positive and finite", what, value));
+}
+
+void require_memory(const char* what, double bytes) {
+  constexpr double least_bytes = 64 << 20;
+  if (bytes < least_bytes) return;
+  if (const double available = available_memory_bytes(); bytes > available) {
+    throw TooLarge(fmt::format("{} needs {} of memory, and {} is free; choose a smaller size", what,
+                               format_count(bytes, "B"), format_count(available, "B")));
+  }
 }
 
 }  // namespace rafter::kernels

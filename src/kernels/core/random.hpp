@@ -5,7 +5,7 @@
 
 #include "kernels/core/threads.hpp"
 #include "rafter/array.hpp"
-#include "rafter/sparse.hpp"
+#include "rafter/scalars.hpp"
 
 namespace rafter::kernels {
 
@@ -35,11 +35,16 @@ T random_value(uint64_t seed, uint64_t index) {
 }
 
 template <Scalar T>
+void fill_randomly(std::span<T> values, uint64_t seed) {
+  on_threads(threads_for(values.size_bytes()), [&](Part part) {
+    for (auto [i, last] = part.of(values.size()); i < last; ++i) values[i] = random_value<T>(seed, i);
+  });
+}
+
+template <Scalar T>
 Array<T> random_array(size_t size, uint64_t seed) {
   auto array = Array<T>::unplaced(size);
-  on_threads(threads_for(size * sizeof(T)), [&](Part part) {
-    for (auto [i, last] = part.of(size); i < last; ++i) array[i] = random_value<T>(seed, i);
-  });
+  fill_randomly<T>(array, seed);
   return array;
 }
 

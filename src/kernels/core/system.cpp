@@ -33,6 +33,7 @@ CacheSizes read_cache_sizes() {
     const long level = std::atol(read("level").c_str());
     const size_t bytes = std::atol(read("size").c_str()) * 1024;
     if (bytes == 0) return sizes;
+    if (level == 1 && read("type").starts_with("Data")) sizes.first_bytes = bytes;
     if (level == 2) sizes.second_bytes = bytes;
     if (level < 2) continue;
     sizes.last_bytes = bytes;

@@ -6,6 +6,7 @@ namespace rafter::kernels {
 
 // As the system states them; typical ones where it does not.
 struct CacheSizes {
+  size_t first_bytes = 32 << 10;  // for data
   size_t second_bytes = 512 << 10;
   size_t last_bytes = 16 << 20;
   size_t last_instances = 1;

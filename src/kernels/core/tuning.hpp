@@ -11,6 +11,16 @@ namespace rafter::kernels {
 
 inline constexpr size_t line_bytes = 64;
 
+constexpr size_t rounded_up(size_t size, size_t granule) { return (size + granule - 1) / granule * granule; }
+
+// The size of the fewest equal blocks of at most `most`, in whole granules. A small last block would run
+// slowly.
+constexpr size_t even_block(size_t size, size_t most, size_t granule) {
+  const size_t largest = std::max(most / granule, size_t{1}) * granule;
+  const size_t blocks = std::max((size + largest - 1) / largest, size_t{1});
+  return rounded_up(std::max((size + blocks - 1) / blocks, size_t{1}), granule);
+}
+
 // Starting and joining a team takes a microsecond or two, in which a core gets this much from L2.
 inline constexpr size_t least_parallel_bytes = 256 << 10;
 
@@ -20,6 +30,11 @@ inline constexpr size_t prefetch_bytes = 2048;
 // The address may lie beyond the array.
 [[gnu::always_inline]] inline void prefetch_ahead(const void* place, size_t bytes = prefetch_bytes) {
   __builtin_prefetch(reinterpret_cast<const void*>(reinterpret_cast<uintptr_t>(place) + bytes));
+}
+
+// For data that is wanted later, and would only crowd L1 until then.
+[[gnu::always_inline]] inline void prefetch_to_second(const void* place, size_t bytes = 0) {
+  __builtin_prefetch(reinterpret_cast<const void*>(reinterpret_cast<uintptr_t>(place) + bytes), 0, 2);
 }
 
 // A core's prefetchers work stream by stream. On Zen 2, one stream gets two thirds of what six to eight get,
@@ -40,6 +55,43 @@ inline constexpr size_t window_rows = 256;
 // Each window of tiles reads through x, so taller ones read less. Their sums, 1 MiB in double, are updated in
 // no order and must stay in L2 or L3.
 inline constexpr size_t tile_rows = 1 << 17;
+
+// Rows that are gone through together are streams too, and each needs less lead than a single one.
+inline constexpr size_t row_prefetch_bytes = 512;
+inline constexpr size_t filter_rows = 4;
+inline constexpr size_t gemv_rows = 8;  // a sum for each: FMA latency 4 x 2 ports
+
+// With 16 stages a pass, DRAM no longer binds, and more would only widen the halos.
+inline constexpr size_t wavefront_stages = 16;
+// Rows that a stage updates together. They share the loads of those above and below.
+inline constexpr size_t wavefront_rows = 4;
+
+inline constexpr size_t transpose_tile_edge = 32;
+// A line of floats. With 32 rows, Skylake's prefetchers lose track, and the rate falls by a quarter.
+inline constexpr size_t transpose_band_rows = 16;
+// Of each row. The result's rows that are being written then need no more pages than the TLB holds.
+inline constexpr size_t transpose_panel_bytes = 4096;
+
+// Terms that a tile sums between two visits to c. Fewer cost more visits, and more a narrower block of b.
+inline constexpr size_t gemm_depth = 384;
+// b is packed once for this many rows of a, whose packed block takes up to 6 MiB.
+inline constexpr size_t gemm_block_rows = 2048;
+inline constexpr size_t gemm_prefetch_bytes = 768;  // covers L2's latency
+inline size_t gemm_block_bytes() { return cache_sizes().second_bytes / 2; }
+// Some 20 us of one core's arithmetic.
+inline constexpr double least_parallel_products = 1 << 19;
+
+// Their seven arrays stay in L2, and summing a vector's lanes once for so many costs about 1%.
+inline constexpr size_t gravity_block_bodies = 2048;
+inline constexpr size_t least_bodies_per_thread = 256;
+// The walk is scalar and the sums are not. So groups are large, to share the walk, and leaves are small.
+inline constexpr size_t tree_group_bodies = 256;
+inline constexpr size_t tree_leaf_bodies = 8;
+
+// Up to this size, a transform has a table of all its roots, which stays in L2 beside the data.
+inline constexpr size_t fft_table_bytes = 256 << 10;
+// From this size on, its rows lie so far apart that they share a few cache sets, and are stored around them.
+inline constexpr size_t fft_streamed_bytes = 4 << 20;
 
 // A result that would leave the caches before its next use is better stored around them.
 inline bool is_beyond_caches(size_t bytes, size_t threads) {

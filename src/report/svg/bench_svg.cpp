@@ -3,6 +3,7 @@
 #include <array>
 #include <cmath>
 
+#include "base/units.hpp"
 #include "report/bench_text.hpp"
 #include "report/ladder_chart.hpp"
 #include "report/svg/label_layout.hpp"
@@ -74,12 +75,47 @@ void add_pattern(Page& page, const MatrixSummary& matrix) {
   page.skip(-36);  // it has no axis
 }
 
+// A kernel without FLOPs has no place on a roofline.
+void add_rate_bars(Page& page, const Ladder& ladder) {
+  constexpr double pitch = 28, bar = 16, names_width = 50;
+  const auto roof_of = [&](const Rung& rung) {
+    return ladder.rate_of(rung).value_or(0) / (rung.row.placement ? rung.row.placement->roof_fraction : 1);
+  };
+  double most = 0;
+  for (const Rung& rung : ladder.rungs)
+    most = std::max({most, ladder.rate_of(rung).value_or(0), roof_of(rung)});
+  if (!(most > 0) || std::isinf(most)) return;
+  page.picture(
+      [&](Drawing& drawing, const Box& frame) {
+        const double left = frame.left + names_width, scale = (frame.right - left) / most;
+        for (double top = frame.top; const Rung& rung : ladder.rungs) {
+          const double rate = ladder.rate_of(rung).value_or(0), roof = roof_of(rung);
+          drawing.text({left - 8, top + bar - 4}, rung.variant, {.anchor = "end"});
+          drawing.fill({left, top, left + scale * rate, top + bar}, "#0072b2", 1);
+          drawing.frame({left, top, left + scale * roof, top + bar}, {colour::ink});
+          drawing.text(
+              {left + scale * std::max(rate, roof) + 8, top + bar - 4},
+              rung.fault ? "wrong" : format_number(rate) + " of " + format_number(roof) + ' ' + ladder.unit,
+              {});
+          top += pitch;
+        }
+      },
+      pitch * static_cast<double>(ladder.rungs.size()));
+  page.skip(-36);  // it has no axis
+  page.paragraph(
+      "Without FLOPs there is no point on a roofline. Each bar is a rung's rate, and its frame the rate that "
+      "the rung's own traffic would allow at its roof.",
+      small_print);
+}
+
 }  // namespace
 
 void add_ladder_pictures(Page& page, const Ladder& ladder, const Bench& bench) {
   if (const report::Chart chart = report::ladder_chart(ladder, bench.machine); !chart.points.empty()) {
     page.chart(chart);
     page.paragraph(report::about_ladder_chart(), small_print);
+  } else if (!ladder.matrix) {
+    add_rate_bars(page, ladder);
   }
   if (!ladder.sweep.empty())
     page.picture([&](Drawing& drawing, const Box& frame) { draw_sweep(drawing, frame, ladder, bench); }, 380);

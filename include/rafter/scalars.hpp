@@ -1,0 +1,13 @@
+#pragma once
+
+#include <complex>
+#include <concepts>
+
+namespace rafter {
+
+template <class T>
+concept Real = std::same_as<T, float> || std::same_as<T, double>;
+template <class T>
+concept Scalar = Real<T> || std::same_as<T, std::complex<float>> || std::same_as<T, std::complex<double>>;
+
+}  // namespace rafter

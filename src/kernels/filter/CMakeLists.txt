@@ -1,0 +1,1 @@
+rafter_kernel_family(SOURCES filter.cpp SIMD simd.cpp LADDERS ladder.cpp)

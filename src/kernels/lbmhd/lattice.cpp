@@ -1,0 +1,100 @@
+#include <fmt/core.h>
+
+#include <cmath>
+#include <stdexcept>
+
+#include "kernels/core/checks.hpp"
+#include "kernels/lbmhd/grouped_rows.hpp"
+#include "kernels/lbmhd/reference.hpp"
+
+namespace rafter {
+
+template <Real T>
+struct MhdLattice<T>::State {
+  kernels::mhd::GroupedRows<T> rows;
+  kernels::mhd::Relaxation rates;
+
+  // Calls `visit(point, places)` for each point, where component q is at `places[q]`.
+  template <class Visit>
+  void for_each_point(const Visit& visit) {
+    const Box3d box = rows.box();
+    rows.on_rows([&](kernels::Range part) {
+      std::array<T*, kernels::mhd::component_count> places;
+      for (size_t row = part.first; row < part.last; ++row) {
+        for (size_t q = 0; q < places.size(); ++q)
+          places[q] = rows.data() + rows.row_of(q, row % box.ny, row / box.ny);
+        for (size_t x = 0; x < box.nx; ++x) {
+          visit(row * box.nx + x, places);
+          for (T*& place : places) ++place;
+        }
+      }
+    });
+  }
+};
+
+template <Real T>
+MhdLattice<T>::MhdLattice(Box3d box, MhdFluid fluid) {
+  using namespace kernels::mhd;
+  kernels::require_positive("MhdLattice: viscosity", fluid.viscosity);
+  kernels::require_positive("MhdLattice: resistivity", fluid.resistivity);
+  if (box.nx == 0 || box.ny == 0 || box.nz == 0) box = {};
+  kernels::require_memory("MhdLattice: box", GroupedRows<T>::bytes_for(box));
+  state_ = std::make_unique<State>(State{
+      GroupedRows<T>(box), {Relaxation::rate_for(fluid.viscosity), Relaxation::rate_for(fluid.resistivity)}});
+  const Distributions<T> rest = equilibrium_of(Moments<T>{.density = 1});
+  state_->for_each_point([&](size_t, const auto& places) {
+    for (size_t q = 0; q < component_count; ++q) *places[q] = rest[q];
+  });
+}
+
+template <Real T>
+MhdLattice<T>::MhdLattice(MhdLattice&&) noexcept = default;
+template <Real T>
+MhdLattice<T>& MhdLattice<T>::operator=(MhdLattice&&) noexcept = default;
+template <Real T>
+MhdLattice<T>::~MhdLattice() = default;
+
+template <Real T>
+Box3d MhdLattice<T>::box() const {
+  return state_->rows.box();
+}
+
+template <Real T>
+void MhdLattice<T>::set(std::span<const MhdPoint<T>> points) {
+  using namespace kernels::mhd;
+  kernels::require_size("MhdLattice::set: points", points.size(), box().size(), "the box");
+  for (size_t index = 0; const auto& [density, u, b] : points) {
+    if (!(density > 0) || !std::isfinite(density + kernels::mhd::dot(u, u) + kernels::mhd::dot(b, b))) {
+      throw std::invalid_argument(
+          fmt::format("MhdLattice::set: points[{}] must be finite, with a positive density", index));
+    }
+    ++index;
+  }
+  state_->for_each_point([&](size_t index, const auto& places) {
+    const MhdPoint<T>& point = points[index];
+    const Distributions<T> f = equilibrium_of(Moments<T>{point.density, point.velocity, point.magnetic});
+    for (size_t q = 0; q < component_count; ++q) *places[q] = f[q];
+  });
+}
+
+template <Real T>
+void MhdLattice<T>::get(std::span<MhdPoint<T>> points) const {
+  using namespace kernels::mhd;
+  kernels::require_size("MhdLattice::get: points", points.size(), box().size(), "the box");
+  state_->for_each_point([&](size_t index, const auto& places) {
+    Distributions<T> f;
+    for (size_t q = 0; q < component_count; ++q) f[q] = *places[q];
+    const Moments<T> moments = moments_of(f);
+    points[index] = {moments.density, moments.velocity, moments.magnetic};
+  });
+}
+
+template <Real T>
+void MhdLattice<T>::advance(size_t steps) {
+  for (size_t step = 0; step < steps; ++step) state_->rows.step_into(state_->rows, state_->rates);
+}
+
+template class MhdLattice<float>;
+template class MhdLattice<double>;
+
+}  // namespace rafter

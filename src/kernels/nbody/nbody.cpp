@@ -1,0 +1,149 @@
+#include "rafter/nbody.hpp"
+
+#include <fmt/core.h>
+
+#include <cmath>
+#include <stdexcept>
+
+#include "kernels/core/checks.hpp"
+#include "kernels/nbody/bodies.hpp"
+#include "rafter/vectors.hpp"
+
+namespace rafter {
+namespace kernels {
+namespace {
+
+// The arrays of one call, each with its name.
+template <class T>
+class Arguments {
+ public:
+  Arguments(const char* function, std::span<const T> masses, const Gravity& gravity)
+      : function_(function), arrays_{{"masses", '\0', masses, false}} {
+    const auto refuse = [&](const char* name, double value, const char* range) {
+      throw std::invalid_argument(fmt::format("{}: {} is {}, and must be {}", function, name, value, range));
+    };
+    if (!std::isfinite(gravity.constant)) refuse("constant", gravity.constant, "finite");
+    if (!(gravity.softening >= 0) || std::isinf(gravity.softening))
+      refuse("softening", gravity.softening, "finite and not negative");
+    if (!(gravity.opening_angle >= 0 && gravity.opening_angle <= 1))
+      refuse("opening_angle", gravity.opening_angle, "from 0 to 1");
+  }
+
+  template <class Value>
+  Arguments& with(const char* name, Vectors3d<Value> vectors) {
+    for (char axis = 'x'; const std::span<Value> values : axes_of(vectors)) {
+      const Named array{name, axis++, values, !std::is_const_v<Value>};
+      if (values.size() != arrays_[0].values.size())
+        refuse_size(fmt::format("{}: {}", function_, array.text()).c_str(), values.size(),
+                    arrays_[0].values.size(), "masses");
+      for (const Named& other : arrays_) {
+        if ((other.is_written || array.is_written) && overlap(other.values, array.values))
+          refuse_overlap(fmt::format("{}: {} and {}", function_, other.text(), array.text()).c_str());
+      }
+      arrays_.push_back(array);
+    }
+    return *this;
+  }
+
+ private:
+  struct Named {
+    const char* name;
+    char axis;
+    std::span<const T> values;
+    bool is_written;
+
+    std::string text() const { return axis == '\0' ? name : fmt::format("{}.{}", name, axis); }
+  };
+
+  const char* function_;
+  std::vector<Named> arrays_;
+};
+
+template <class T>
+void find_accelerations(Vectors3d<const T> positions, std::span<const T> masses, Vectors3d<T> accelerations,
+                        const Gravity& gravity) {
+  Arguments<T>("gravitate", masses, gravity)
+      .with("positions", positions)
+      .with("accelerations", accelerations);
+  if (masses.empty()) return;
+  require_memory("gravitate: a copy of the bodies", 10.0 * static_cast<double>(masses.size_bytes()));
+  const ScaledBodies<T> bodies(positions, masses, gravity);
+  if (gravity.opening_angle == 0) return sum_directly(bodies, accelerations);
+  sum_by_tree(bodies, gravity.opening_angle, accelerations);
+}
+
+template <class T>
+void leapfrog(Vectors3d<T> positions, Vectors3d<T> velocities, std::span<const T> masses, double dt,
+              size_t steps, const Gravity& gravity) {
+  Arguments<T>("advance_bodies", masses, gravity).with("positions", positions).with("velocities", velocities);
+  if (!std::isfinite(dt))
+    throw std::invalid_argument(fmt::format("advance_bodies: dt is {}, and must be finite", dt));
+  const size_t size = masses.size();
+  require_memory("advance_bodies: a copy of the bodies", 13.0 * static_cast<double>(masses.size_bytes()));
+  Array<T> values(3 * size);
+  const std::span<T> all(values);
+  const Vectors3d<T> accelerations{all.first(size), all.subspan(size, size), all.last(size)};
+  const auto add = [](double factor, Vectors3d<T> from, Vectors3d<T> to) {
+    for (size_t axis = 0; axis < 3; ++axis)
+      axpy(static_cast<T>(factor), axes_of(from)[axis], axes_of(to)[axis]);
+  };
+  for (size_t step = 0; steps > 0 && step <= steps; ++step) {
+    find_accelerations<T>(positions, masses, accelerations, gravity);
+    add(step == 0 || step == steps ? dt / 2 : dt, accelerations, velocities);
+    if (step < steps) add(dt, velocities, positions);
+  }
+}
+
+template <class T>
+double energy_of(Vectors3d<const T> at, Vectors3d<const T> velocities, std::span<const T> masses,
+                 const Gravity& gravity) {
+  Arguments<T>("total_energy", masses, gravity).with("positions", at).with("velocities", velocities);
+  const auto square = [](double x, double y, double z) { return x * x + y * y + z * z; };
+  return sum_on_threads(masses.size() < least_bodies_per_thread ? 1 : team_size(), [&](Part part) {
+    double energy = 0;
+    for (size_t i = part.index; i < masses.size(); i += part.count) {
+      double potential = 0;
+      for (size_t j = 0; j < i; ++j) {
+        const double squared =
+            square(double{at.x[i]} - at.x[j], double{at.y[i]} - at.y[j], double{at.z[i]} - at.z[j]) +
+            gravity.softening * gravity.softening;
+        if (squared != 0) potential += masses[j] / std::sqrt(squared);
+      }
+      energy += masses[i] * (square(velocities.x[i], velocities.y[i], velocities.z[i]) / 2 -
+                             gravity.constant * potential);
+    }
+    return energy;
+  });
+}
+
+}  // namespace
+}  // namespace kernels
+
+void gravitate(Vectors3d<const float> positions, std::span<const float> masses,
+               Vectors3d<float> accelerations, const Gravity& gravity) {
+  kernels::find_accelerations(positions, masses, accelerations, gravity);
+}
+void gravitate(Vectors3d<const double> positions, std::span<const double> masses,
+               Vectors3d<double> accelerations, const Gravity& gravity) {
+  kernels::find_accelerations(positions, masses, accelerations, gravity);
+}
+
+void advance_bodies(Vectors3d<float> positions, Vectors3d<float> velocities, std::span<const float> masses,
+                    double dt, size_t steps, const Gravity& gravity) {
+  kernels::leapfrog(positions, velocities, masses, dt, steps, gravity);
+}
+void advance_bodies(Vectors3d<double> positions, Vectors3d<double> velocities, std::span<const double> masses,
+                    double dt, size_t steps, const Gravity& gravity) {
+  kernels::leapfrog(positions, velocities, masses, dt, steps, gravity);
+}
+
+double total_energy(Vectors3d<const float> positions, Vectors3d<const float> velocities,
+                    std::span<const float> masses, const Gravity& gravity) {
+  return kernels::energy_of(positions, velocities, masses, gravity);
+}
+double total_energy(Vectors3d<const double> positions, Vectors3d<const double> velocities,
+                    std::span<const double> masses, const Gravity& gravity) {
+  return kernels::energy_of(positions, velocities, masses, gravity);
+}
+
+}  // namespace rafter
