@@ -14,9 +14,13 @@ function(rafter_library name)
   rafter_warnings(rafter_${name})
 endfunction()
 
-# One test program per folder of tests/.
+# One test program per folder of tests/. Its tests have the machine to themselves, unless they are SIDE_BY_SIDE:
+# those that neither sample a program nor measure a roof.
 function(rafter_test name)
-  cmake_parse_arguments(PARSE_ARGV 1 arg "" "" "SOURCES;LIBRARIES;PROPERTIES")
+  cmake_parse_arguments(PARSE_ARGV 1 arg "SIDE_BY_SIDE" "" "SOURCES;LIBRARIES;PROPERTIES")
+  if(NOT arg_SIDE_BY_SIDE)
+    list(APPEND arg_PROPERTIES RUN_SERIAL ON)
+  endif()
   add_executable(${name}_test ${arg_SOURCES})
   target_include_directories(${name}_test PRIVATE ${PROJECT_SOURCE_DIR}/tests)
   target_link_libraries(${name}_test PRIVATE ${arg_LIBRARIES} GTest::gmock GTest::gtest_main)

@@ -17,8 +17,9 @@ import subprocess
 import sys
 from pathlib import Path
 
-TIDY = "clang-tidy-19"
-SCAN = "clang-scan-deps-19"
+# Earlier versions also run each check over the system headers, which takes several times as long.
+TIDY = "clang-tidy-22"
+SCAN = "clang-scan-deps-22"
 
 
 def output_of(*command: str) -> str:

@@ -30,8 +30,8 @@ struct Gravity {
 };
 
 // Each throws std::invalid_argument if the sizes differ, if a result overlaps another argument, or for a
-// position that is not finite or a mass that is negative; and std::bad_alloc if a copy of the bodies does not
-// fit in memory.
+// position or velocity that is not finite or a mass that is negative; and std::bad_alloc if a copy of the
+// bodies does not fit in memory.
 
 // Bodies at the same place do not pull each other.
 void gravitate(Vectors3d<const float> positions, std::span<const float> masses,

@@ -70,6 +70,7 @@ RAFTER_FUNCTION_ rafter_recorder_* rafter_load_recorder_(void) {
         "glibc 2.34 with -Wl,--no-as-needed -ldl\n",
         stderr);
   }
+  /* NOLINTNEXTLINE(bugprone-bitwise-pointer-cast): ISO C has no cast to a function pointer */
   memcpy(&recorder, &symbol, sizeof recorder);  // NOLINT(bugprone-multi-level-*)
   return recorder;
 }

@@ -94,7 +94,7 @@ class Runner {
     smaller.size.reset();
     smaller.extents.clear();
     smaller.is_sweep_point = true;
-    for (smaller.data_bytes = 8 << 10; 3 * *smaller.data_bytes < 2 * largest.data_bytes;
+    for (smaller.data_bytes = 8 << 10; 3 * *smaller.data_bytes <= 2 * largest.data_bytes;
          *smaller.data_bytes *= 2) {
       const Ladder ladder = ladders_of(kernel, smaller).front();
       add_points(ladder);

@@ -70,11 +70,10 @@ void Session::add(Trial trial) {
   Ladder& ladder = ladders_.back();
   const auto rungs = static_cast<double>(ladder.rungs.size());
   progress_.step(fmt::format("{}, {}: {}", ladder.kernel, ladder.name, trial.variant), rungs / (rungs + 4));
-  const bool is_parallel = trial.is_parallel && (trial.is_parallel_when_small ||
-                                                 ladder.data_bytes >= kernels::least_parallel_bytes);
+  const size_t team = trial.team.value_or(ladder.data_bytes < kernels::least_parallel_bytes ? 1 : threads_);
   Rung& rung = ladder.rungs.emplace_back(Rung{.variant = trial.variant,
                                               .change = trial.change,
-                                              .threads = is_parallel ? threads_ : 1,
+                                              .threads = trial.is_parallel ? static_cast<int>(team) : 1,
                                               .storage = trial.storage,
                                               .work_share = trial.work_share});
   use_threads(rung.threads);

@@ -29,8 +29,8 @@ struct Trial {
   int calls = 1;                     // that `run` makes
   std::optional<Storage> storage;
   std::vector<TimedPart> parts;
-  double work_share = 1;                // as in `Rung`
-  bool is_parallel_when_small = false;  // its work is not in proportion to its data
+  double work_share = 1;       // as in `Rung`
+  std::optional<size_t> team;  // of a parallel rung, where the data's size does not tell
 };
 
 class Session {

@@ -45,8 +45,8 @@ void expect_diffusion(size_t rows, size_t cols, const Diffusion& diffusion) {
 TEST_P(Diffuse, MeetsTheReferenceAndWritesNothingElse) {
   constexpr std::array<size_t, 3> cases[]{{0, 5, 1},     {1, 1, 2},      {1, 40, 3},     {2, 2, 3},
                                           {40, 1, 2},    {3, 70'000, 3}, {5, 4, 0},      {17, 33, 1},
-                                          {597, 43, 21}, {64, 64, 19},   {13'000, 3, 5}, {400, 2203, 19}};
-  ASSERT_GT(wavefront_for<double>(400, 2203, {}, 19).strips, 1);
+                                          {597, 43, 21}, {64, 64, 19},   {13'000, 3, 5}, {390, 1103, 9}};
+  ASSERT_GT(wavefront_for<float>(390, 1103, {}, 9).strips, 1);
   for (const auto& [rows, cols, steps] : cases) {
     for (const DiffusionScheme scheme : both_schemes) {
       for (const GridEdges edges : both_edges) {
@@ -118,7 +118,7 @@ TEST(DiffusionArguments, AreRefusedByNameAndChangeNothing) {
   EXPECT_THAT(refusal({.dt = 0.1, .diffusivity = -1}), HasSubstr("diffusivity is -1"));
   EXPECT_THAT(refusal({.dt = 0.1, .spacing = 0}), HasSubstr("spacing is 0"));
   EXPECT_THAT(u, testing::ElementsAre(1, 2, 3, 4));
-  EXPECT_EQ(refusal({.dt = 0.0025, .spacing = 0.1}), "nothing was thrown");
+  EXPECT_EQ(refusal({.dt = 0.1F * 0.1F / 4, .spacing = 0.1F}), "nothing was thrown");
 }
 
 }  // namespace

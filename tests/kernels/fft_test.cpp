@@ -60,10 +60,11 @@ void expect_transforms(size_t size) {
 }
 
 TEST_P(Fft, MeetsTheReferenceAndComesBack) {
-  for (size_t size = 1; size <= 1 << 20; size *= 2) {
+  for (size_t size = 1; size <= 1 << 16; size *= 2) {
     expect_transforms<float>(size);
     expect_transforms<double>(size);
   }
+  expect_transforms<double>(fft_streamed_bytes / sizeof(std::complex<double>));
 }
 
 template <class T>

@@ -84,6 +84,17 @@ TEST_P(Lbmhd, ConservesMassMomentumAndFlux) {
   EXPECT_TRUE(verify(totals(), before, {.relative = 1e-12}));
 }
 
+TEST(LbmhdInFloat, LosesNoShareOfItsMomentumStepAfterStep) {
+  MhdLattice<float> lattice({16, 2, 2}, {0.01, 0.01});
+  std::vector<MhdPoint<float>> points(64, {.velocity = {0.05, 0, 0}, .magnetic = {0, 0.05, 0}});
+  for (size_t i = 0; i < points.size(); ++i) points[i].velocity[2] = random_value<float>(1, i) / 100;
+  lattice.set(points);
+  lattice.advance(10'000);
+  lattice.get(points);
+  EXPECT_NEAR(points[0].density * points[0].velocity[0] / 0.05, 1, 5e-5);
+  EXPECT_NEAR(points[0].magnetic[1] / 0.05, 1, 5e-5);
+}
+
 // A field along the wave, and a velocity across it. The wave runs at B / sqrt(density), and decays at
 // (viscosity + resistivity) k^2 / 2.
 TEST(LbmhdAlfvenWave, HasItsSpeedAndDampingAlongEachAxis) {

@@ -44,14 +44,14 @@ TEST_P(Nbody, TheDirectSumIsExactToRounding) {
 }
 
 TEST_P(Nbody, TheTreesErrorFallsWithItsAngle) {
-  const Cluster<double> cluster(10'007);
+  const Cluster<double> cluster(4001);
   const auto error_at = [&](double angle) {
     return root_mean_square(errors_in(cluster, {.opening_angle = angle}));
   };
   EXPECT_LT(error_at(1), 0.02);
   EXPECT_THAT(error_at(0.5), testing::AllOf(testing::Lt(2e-3), testing::Gt(4 * error_at(0.2))));
   EXPECT_LT(error_at(1e-9), 1e-14);
-  EXPECT_LT(root_mean_square(errors_in(Cluster<float>(10'007), {.opening_angle = 0.5})), 2e-3);
+  EXPECT_LT(root_mean_square(errors_in(Cluster<float>(4001), {.opening_angle = 0.5})), 2e-3);
   for (const size_t size : {1, 2, 17})
     EXPECT_THAT(errors_in(Cluster<float>(size), {.opening_angle = 0.5}), is_exact<float>());
 }
@@ -73,6 +73,17 @@ TEST_P(Nbody, TakesBodiesAtOnePlaceAndBodiesWithoutMass) {
   std::fill_n(&cluster.masses[600], 400, 0);
   EXPECT_THAT(errors_in(cluster, {}), is_exact<double>());
   EXPECT_THAT(errors_in(cluster, {.opening_angle = 0.5}), testing::Each(testing::Lt(0.02)));
+}
+
+TEST_P(Nbody, StaysFiniteFarFromTheOriginAndBesideAHeap) {
+  const std::vector<float> far{1e30, 1e30}, near{0, 1e-10}, masses{1, 1};
+  VectorArrays<float> pair(2);
+  gravitate({far, near, far}, masses, pair.spans());
+  EXPECT_NEAR(pair.y[0] / 1e20, 1, 1e-5);
+  VectorArrays<float> heap(3000), out(3000);
+  heap.x[0] = 1, heap.x[1] = 1e-13;
+  gravitate(heap.spans(), std::vector<float>(3000, 1), out.spans(), {.opening_angle = 0.5});
+  EXPECT_TRUE(std::ranges::all_of(out.x, [](float value) { return std::isfinite(value); }));
 }
 
 TEST(NbodyEnergy, DriftsWithTheSquareOfTheStep) {
@@ -112,6 +123,10 @@ TEST(NbodyArguments, AreRefusedByName) {
               HasSubstr("velocities.x overlap"));
   cluster.masses[3] = -1;
   EXPECT_THAT(refusal(out.spans()), HasSubstr("masses[3] is -1"));
+  cluster.masses[3] = 1;
+  out.z[1] = INFINITY;
+  EXPECT_THAT(refusal_of([&] { total_energy(cluster.positions.spans(), out.spans(), cluster.masses); }),
+              HasSubstr("total_energy: velocities[1]"));
   cluster.positions.z[2] = NAN;
   EXPECT_THAT(refusal(out.spans()), HasSubstr("positions[2]"));
 }

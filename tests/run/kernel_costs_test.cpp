@@ -69,7 +69,7 @@ class KernelCosts : public testing::Test {
 };
 
 TEST_F(KernelCosts, OfNaiveDiffusion) {
-  constexpr size_t order = 2501, steps = 2;
+  constexpr size_t order = 2501, steps = 1;
   const kernels::DiffusionCosts costs{order, order, sizeof(double), diffusion, caches};
   expect_cost({"naive", "diffusion"}, order, steps, costs.by_rows(order), steps);
 }

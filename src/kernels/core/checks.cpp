@@ -3,6 +3,7 @@
 #include <fmt/core.h>
 
 #include <cmath>
+#include <memory>
 #include <stdexcept>
 
 #include "base/units.hpp"
@@ -13,11 +14,11 @@ namespace {
 
 class TooLarge : public std::bad_alloc {
  public:
-  explicit TooLarge(const std::string& message) : message_(message) {}
-  const char* what() const noexcept override { return message_.what(); }
+  explicit TooLarge(const std::string& message) : message_(std::make_shared<std::string>(message)) {}
+  const char* what() const noexcept override { return message_->c_str(); }
 
  private:
-  std::runtime_error message_;  // a string that is copied without throwing
+  std::shared_ptr<std::string> message_;  // so that copying cannot throw
 };
 
 }  // namespace

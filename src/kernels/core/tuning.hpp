@@ -86,7 +86,7 @@ inline constexpr size_t gravity_block_bodies = 2048;
 inline constexpr size_t least_bodies_per_thread = 256;
 // The walk is scalar and the sums are not. So groups are large, to share the walk, and leaves are small.
 inline constexpr size_t tree_group_bodies = 256;
-inline constexpr size_t tree_leaf_bodies = 8;
+inline constexpr size_t tree_leaf_bodies = 12;  // with fewer, the tree outgrows the bodies' own arrays
 
 // Up to this size, a transform has a table of all its roots, which stays in L2 beside the data.
 inline constexpr size_t fft_table_bytes = 256 << 10;

@@ -59,8 +59,7 @@ class GemmLadder {
          false, costs_.by_tiles(blocks), tuned},
         costs_.rows);
     const ThreadGrid grid(costs_.rows, cols, depth);
-    add({"threads", "each with its own block of c", grid.down * grid.across > 1, cost_on(grid), tuned},
-        costs_.rows);
+    add({"threads", "each with its own block of c", true, cost_on(grid), tuned}, costs_.rows);
     session_.end();
   }
 
@@ -91,7 +90,8 @@ class GemmLadder {
 
   void add(ladder::Trial trial, size_t rows) {
     trial.work_share = static_cast<double>(rows) / static_cast<double>(costs_.rows);
-    trial.is_parallel_when_small = true;
+    const ThreadGrid grid(costs_.rows, costs_.cols, costs_.depth);
+    trial.team = grid.down * grid.across;
     trial.check = [this, rows, run = trial.run] {
       std::ranges::fill(c_, T{1});
       run();

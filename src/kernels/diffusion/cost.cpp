@@ -7,7 +7,7 @@ namespace rafter::kernels {
 ladder::Cost DiffusionCosts::by_rows(size_t tile_cols) const {
   const auto stages = static_cast<double>(stages_per_step(diffusion));
   // Each stage reads one grid and writes another, which it first fetches: as its base, or to allocate it.
-  ladder::Cost cost{.flops = stages * stage_flops * static_cast<double>(rows * cols),
+  ladder::Cost cost{.flops = stages * stage_flops * static_cast<double>(updated(rows) * updated(cols)),
                     .load_bytes = stages * 6 * grid_bytes(),
                     .store_bytes = stages * grid_bytes(),
                     .read_bytes = stages * 2 * grid_bytes(),
@@ -32,14 +32,15 @@ ladder::Cost DiffusionCosts::by_wavefront(const Wavefront& plan, size_t lanes) c
   const size_t row_seams = plan.threads - (is_periodic ? 0 : 1),
                col_seams = plan.strips - (is_periodic ? 0 : 1);
   const auto with_halo = [&](size_t halo) {
-    return static_cast<double>((rows + 2 * row_seams * halo) *
+    return static_cast<double>((updated(rows) + 2 * row_seams * halo) *
                                (rounded_up(cols, lanes) + 2 * col_seams * rounded_up(halo, lanes)));
   };
   double points = 0;
   for (size_t halo = 0; halo < plan.stages; ++halo) points += with_halo(halo);
   const double steps = static_cast<double>(plan.stages) / static_cast<double>(stages_per_step(diffusion));
   const auto value = static_cast<double>(value_bytes);
-  const double loaded_bytes = with_halo(plan.stages) * value, copied_bytes = loaded_bytes + grid_bytes();
+  const double loaded_bytes = std::max(with_halo(plan.stages) * value, grid_bytes()),
+               copied_bytes = loaded_bytes + grid_bytes();
   // Rows that are updated together share those above and below. A second stage also loads its base.
   const double loads = 3 + 2.0 / wavefront_rows + (stages_per_step(diffusion) == 2 ? 0.5 : 0);
   ladder::Cost cost{.flops = stage_flops * points / steps,

@@ -18,6 +18,9 @@ struct DiffusionCosts {
   // With the points of the halos, which are computed twice.
   ladder::Cost by_wavefront(const Wavefront& plan, size_t lanes) const;
 
+  size_t updated(size_t extent) const {
+    return diffusion.edges == GridEdges::fixed ? std::max<size_t>(extent, 2) - 2 : extent;
+  }
   double grid_bytes() const { return static_cast<double>(rows * cols * value_bytes); }
 };
 

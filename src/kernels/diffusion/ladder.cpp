@@ -92,7 +92,7 @@ class DiffusionLadder {
   }
 
   void add(const char* variant, const std::string& change, bool is_parallel, const ladder::Cost& cost,
-           size_t steps, const std::function<void()>& run) {
+           size_t steps, size_t team, const std::function<void()>& run) {
     const auto check = [=, this] {
       if (expected_steps_ == 0) expected_ = random_array<T>(size_, 1);
       reference::diffuse(rows_of(expected_), over(steps - std::exchange(expected_steps_, steps)));
@@ -100,13 +100,16 @@ class DiffusionLadder {
       run();
       return verify({u_.data, size_}, expected_, tolerance);
     };
-    session_.add({variant, change, is_parallel, cost, run, check, {}, static_cast<int>(steps)});
+    ladder::Trial trial{variant, change, is_parallel, cost, run, check, {}, static_cast<int>(steps)};
+    trial.team = team;
+    session_.add(trial);
   }
 
   template <class Inner>
   void add_sweeps(const char* variant, const std::string& change, bool is_parallel, const ladder::Cost& cost,
                   Inner inner) {
     add(variant, change, is_parallel, cost, 1,
+        std::clamp<size_t>(std::max<size_t>(costs_.rows, 2) - 2, 1, threads_for(2 * size_ * sizeof(T))),
         [=, this] { step_by_sweeps(u_, spare_, costs_.diffusion, inner); });
   }
 
@@ -154,7 +157,7 @@ class DiffusionLadder {
 
   void add_wavefront(const char* variant, const std::string& change, size_t steps) {
     const Wavefront plan = wavefront_for<T>(costs_.rows, costs_.cols, costs_.diffusion, steps);
-    add(variant, change, true, costs_.by_wavefront(plan, diffusion_loops<T>().lanes), steps,
+    add(variant, change, true, costs_.by_wavefront(plan, diffusion_loops<T>().lanes), steps, plan.threads,
         [=, this] { diffuse(MatrixView<T>({u_.data, size_}, u_.count, u_.width), over(steps)); });
   }
 

@@ -1,6 +1,8 @@
 // Both schemes are made of stages: out = base + factor * (four neighbours - 4 centre).
 #pragma once
 
+#include <algorithm>
+
 #include "rafter/diffusion.hpp"
 
 namespace rafter::kernels {
@@ -13,7 +15,7 @@ inline size_t stages_per_step(const Diffusion& diffusion) {
 
 // Of a step's last stage. The first of two has half of it.
 inline double step_factor(const Diffusion& diffusion) {
-  return diffusion.dt / diffusion.longest_stable_dt() / 4;
+  return std::min(diffusion.dt / diffusion.longest_stable_dt(), 1.0) / 4;
 }
 
 // A stretch of one row. `centre` has a neighbour before and after it.

@@ -39,7 +39,7 @@ ladder::Cost blocked_cost(const FftTables<T>& tables, const std::vector<ladder::
   cost.written_bytes = 3 * array_bytes;
   for (const ladder::Cache& cache : caches) {
     // A block's first pass and its transposition then go through the level behind.
-    if (array_bytes / static_cast<double>(tables.cols / tables.lanes) <= cache.bytes / 2) continue;
+    if (static_cast<double>(2 * tables.rows * tables.lanes * sizeof(T)) <= cache.bytes / 2) continue;
     cost.reread_bytes[cache.behind] = 5 * array_bytes;
     cost.rewritten_bytes[cache.behind] = 3 * array_bytes;
   }

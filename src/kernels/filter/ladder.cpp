@@ -46,7 +46,9 @@ void climb_filter(ladder::Session& session) {
       run();
       return verify(output, expected, {.absolute = 4 * std::numeric_limits<T>::epsilon()});
     };
-    session.add({variant, change, is_parallel, cost, run, check});
+    ladder::Trial trial{variant, change, is_parallel, cost, run, check};
+    trial.team = std::min(threads_for(2 * size * sizeof(T)), (rows + filter_rows - 1) / filter_rows);
+    session.add(trial);
   };
   // Each group of rows reads two more, which it shares with its neighbours.
   const auto cost_of = [&](double flops, double loads, size_t group, bool streams) {
@@ -73,7 +75,7 @@ void climb_filter(ladder::Session& session) {
     add("non-temporal", "stores that bypass the caches", false, vector_cost(true),
         [&] { filter_loop<T>()(in, out, {0, rows}, true); });
   } else {
-    session.skip("non-temporal", "the result fits the caches");
+    session.skip("non-temporal", "the data fits the caches' stated size");
   }
   add("threads", "each with its own rows", true, vector_cost(streams),
       [&] { average_3x3(MatrixView(input, rows, cols), MatrixView(output, rows, cols)); });

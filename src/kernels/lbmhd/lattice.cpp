@@ -8,6 +8,19 @@
 #include "kernels/lbmhd/reference.hpp"
 
 namespace rafter {
+namespace {
+
+// Each weight is a power of two times the least. In float, the rate is moved by up to two millionths so that
+// all of them times it, and one less it, are exact. Otherwise each step would lose the same share of the
+// momentum.
+template <class T>
+double exact_rate(double diffusivity, double least_weight) {
+  const double rate = kernels::mhd::Relaxation::rate_for(diffusivity),
+               quantum = std::round(1 / least_weight) * 0x1p-27;
+  return std::is_same_v<T, float> ? std::max(std::floor(rate / quantum), 1.0) * quantum : rate;
+}
+
+}  // namespace
 
 template <Real T>
 struct MhdLattice<T>::State {
@@ -39,8 +52,9 @@ MhdLattice<T>::MhdLattice(Box3d box, MhdFluid fluid) {
   kernels::require_positive("MhdLattice: resistivity", fluid.resistivity);
   if (box.nx == 0 || box.ny == 0 || box.nz == 0) box = {};
   kernels::require_memory("MhdLattice: box", GroupedRows<T>::bytes_for(box));
-  state_ = std::make_unique<State>(State{
-      GroupedRows<T>(box), {Relaxation::rate_for(fluid.viscosity), Relaxation::rate_for(fluid.resistivity)}});
+  state_ = std::make_unique<State>(State{GroupedRows<T>(box),
+                                         {exact_rate<T>(fluid.viscosity, fluid_weights.back()),
+                                          exact_rate<T>(fluid.resistivity, field_weights.back())}});
   const Distributions<T> rest = equilibrium_of(Moments<T>{.density = 1});
   state_->for_each_point([&](size_t, const auto& places) {
     for (size_t q = 0; q < component_count; ++q) *places[q] = rest[q];

@@ -1,9 +1,6 @@
 #include "kernels/nbody/bodies.hpp"
 
-#include <fmt/core.h>
-
 #include <cmath>
-#include <stdexcept>
 
 namespace rafter::kernels {
 namespace {
@@ -17,20 +14,17 @@ double power_of_two_below_inverse(double value) {
 template <class T>
 ScaledBodies<T>::ScaledBodies(Vectors3d<const T> positions, std::span<const T> masses, const Gravity& gravity)
     : positions_(axes_of(positions)), masses_(masses) {
-  double length = gravity.softening, heaviest = 0;
+  double length = gravity.softening, mass = 0;
   for (size_t body = 0; body < size(); ++body) {
-    for (const std::span<const T> axis : positions_) {
-      if (!std::isfinite(axis[body]))
-        throw std::invalid_argument(fmt::format("gravitate: positions[{}] is not finite", body));
+    for (const std::span<const T> axis : positions_)
       length = std::max(length, std::abs(double{axis[body]} - axis[0]));
-    }
-    if (!(masses[body] >= 0) || std::isinf(masses[body]))
-      throw std::invalid_argument(fmt::format(
-          "gravitate: masses[{}] is {}, and must be finite and not negative", body, masses[body]));
-    heaviest = std::max<double>(heaviest, masses[body]);
+    mass += masses[body];
   }
+  // Between numbers within a factor of two, the difference is exact.
+  for (size_t axis = 0; axis < 3; ++axis)
+    origin_[axis] = std::abs(positions_[axis][0]) > 2 * length ? positions_[axis][0] : 0;
   per_length_ = power_of_two_below_inverse(length);
-  per_mass_ = power_of_two_below_inverse(heaviest);
+  per_mass_ = power_of_two_below_inverse(mass);
   strength_ = gravity.constant * gravity_loops<T>().strength * (per_length_ / per_mass_) * per_length_;
   // The least whose cube's inverse is a float; and for double, the least that is a float itself, as the
   // estimate is.

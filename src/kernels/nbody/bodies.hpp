@@ -13,16 +13,17 @@ std::array<std::span<T>, 3> axes_of(Vectors3d<T> vectors) {
   return {vectors.x, vectors.y, vectors.z};
 }
 
-// The caller's bodies, in units in which the system's size and its largest mass are about 1. So no cube of a
+// The caller's bodies, in units in which the system's size and its mass are about 1. So no cube of a
 // distance overflows, whatever the caller's units. The scales are powers of two, and round nothing.
 template <class T>
 class ScaledBodies {
  public:
-  // Throws std::invalid_argument for a position or mass that is not finite, or a negative mass.
   ScaledBodies(Vectors3d<const T> positions, std::span<const T> masses, const Gravity& gravity);
 
   size_t size() const { return masses_.size(); }
-  T position(size_t body, size_t axis) const { return static_cast<T>(positions_[axis][body] * per_length_); }
+  T position(size_t body, size_t axis) const {
+    return static_cast<T>((positions_[axis][body] - origin_[axis]) * per_length_);
+  }
   T mass(size_t body) const { return static_cast<T>(masses_[body] * per_mass_); }
   // Never 0, so that a body's pull on itself is 0 times a finite number, and needs no test.
   T softening_squared() const { return softening_squared_; }
@@ -31,6 +32,7 @@ class ScaledBodies {
  private:
   std::array<std::span<const T>, 3> positions_;
   std::span<const T> masses_;
+  std::array<double, 3> origin_{};
   double per_length_ = 1;
   double per_mass_ = 1;
   double strength_ = 1;
@@ -61,6 +63,10 @@ void pad_columns(BodyColumns<T>& bodies) {
     for (T* axis : bodies.position) axis[bodies.size] = axis[0];
     bodies.mass[bodies.size] = 0;
   }
+}
+
+inline size_t gravity_threads(size_t bodies) {
+  return std::clamp<size_t>(bodies / least_bodies_per_thread, 1, team_size());
 }
 
 // Each writes the accelerations.

@@ -15,7 +15,7 @@ struct PointMass {
 
 template <class T>
 struct TreeBody : PointMass<T> {
-  size_t index;  // among the caller's
+  uint32_t index;  // among the caller's
 };
 
 template <class T>
@@ -47,10 +47,13 @@ struct Bounds {
 
 template <class T>
 struct Cell {
-  Range bodies;
-  size_t first_child = 0;  // the second follows it; 0 in a leaf
+  uint32_t first_body = 0;
+  uint32_t last_body = 0;
+  uint32_t first_child = 0;  // the second follows it; 0 in a leaf
   PointMass<T> centre{};
   T reach_squared = 0;  // further than this from the centre, the cell may be taken for one body
+
+  Range bodies() const { return {first_body, last_body}; }
 };
 
 template <class T>
@@ -58,12 +61,15 @@ class CellTree {
  public:
   CellTree(const ScaledBodies<T>& scaled, double opening_angle, size_t threads)
       : bodies_(Array<TreeBody<T>>::unplaced(scaled.size())),
-        cells_{{.bodies = {0, scaled.size()}}},
+
         opening_angle_(opening_angle) {
-    for (size_t i = 0; i < scaled.size(); ++i)
+    const auto size = static_cast<uint32_t>(scaled.size());
+    cells_.reserve(4 * size_t{size} / tree_leaf_bodies + 1);  // leaves are some two thirds full
+    cells_.push_back({0, size});
+    for (uint32_t i = 0; i < size; ++i)
       bodies_[i] = {{{scaled.position(i, 0), scaled.position(i, 1), scaled.position(i, 2)}, scaled.mass(i)},
                     i};
-    std::vector<size_t> splits;
+    std::vector<uint32_t> splits;
     for (Range level{0, 1}; level.size() > 0; level = {level.last, cells_.size()}) {
       splits.resize(level.size());
       on_threads(std::min(threads, level.size()), [&](Part part) {
@@ -71,11 +77,11 @@ class CellTree {
           splits[i] = weigh_and_split(cells_[level.first + i]);
       });
       for (size_t i = 0; i < level.size(); ++i) {
-        const Range range = cells_[level.first + i].bodies;
+        const Cell<T> parent = cells_[level.first + i];
         if (splits[i] == 0) continue;
         cells_[level.first + i].first_child = cells_.size();
-        cells_.push_back({.bodies = {range.first, range.first + splits[i]}});
-        cells_.push_back({.bodies = {range.first + splits[i], range.last}});
+        cells_.push_back({parent.first_body, parent.first_body + splits[i]});
+        cells_.push_back({parent.first_body + splits[i], parent.last_body});
       }
     }
   }
@@ -88,7 +94,7 @@ class CellTree {
  private:
   // Gives how many bodies the first half has, or 0 for a leaf.
   size_t weigh_and_split(Cell<T>& cell) {
-    const std::span<TreeBody<T>> own = std::span(bodies_).subspan(cell.bodies.first, cell.bodies.size());
+    const std::span<TreeBody<T>> own = std::span(bodies_).subspan(cell.first_body, cell.bodies().size());
     const Bounds<T> box(own);
     double mass = 0;
     std::array<double, 3> moment{};

@@ -38,7 +38,7 @@ template <class T>
 void sum_directly(const ScaledBodies<T>& bodies, Vectors3d<T> accelerations) {
   sum_in_columns(bodies, accelerations, [&](const BodyColumns<T>& columns) {
     const PairSums<T> sums{columns, bodies.softening_squared()};
-    const size_t threads = std::clamp<size_t>(columns.size / least_bodies_per_thread, 1, team_size());
+    const size_t threads = gravity_threads(bodies.size());
     const size_t rounds = 2 * threads - 1;
     const auto group = [&](size_t index) { return Part{index, 2 * threads}.of(columns.size); };
     on_threads(threads, [&](Part part) {

@@ -52,9 +52,9 @@ class GravityLadder {
     add_pairs();
     const double pulls = sum_by_tree(scaled(), tree_gravity.opening_angle, out_.spans());
     const double error = root_mean_square(errors(size_));
-    add({"tree", "a far cell pulls as one body", size_ >= 2 * least_bodies_per_thread,
+    add({"tree", "a far cell pulls as one body", true,
          cost_of(pulls, loops_.pull_flops, loops_.targets_at_once), library_call(tree_gravity)},
-        size_, 0.05);
+        size_, 0.01);
     Ladder& ladder = session_.end();
     if (session_.request().is_sweep_point) return;
     ladder.crossover_size = size_at_which_tree_wins<T>(session_.threads());
@@ -100,14 +100,14 @@ class GravityLadder {
     return cost;
   }
 
-  void add(ladder::Trial trial, size_t targets, double tolerance = 1000 * std::numeric_limits<T>::epsilon()) {
+  void add(ladder::Trial trial, size_t targets, double tolerance = 200 * std::numeric_limits<T>::epsilon()) {
     trial.work_share = static_cast<double>(targets) / static_cast<double>(size_);
-    trial.is_parallel_when_small = true;
+    trial.team = gravity_threads(size_);
     trial.check = [=, this, run = trial.run] {
       out_ = VectorArrays<T>(size_);
       run();
-      const std::vector<double> found = errors(targets);
-      return verify(found, std::vector<double>(found.size()), {.absolute = tolerance});
+      const std::array error{root_mean_square(errors(targets))};
+      return verify(error, std::array{0.0}, {.absolute = tolerance});
     };
     session_.add(std::move(trial));
   }
@@ -145,13 +145,12 @@ class GravityLadder {
   void add_pairs() {
     constexpr size_t most_bodies = 1 << 17;
     if (size_ > most_bodies)
-      return session_.skip("pairs", "it cannot run on a part of the bodies, and all would take minutes");
+      return session_.skip("pairs, threads",
+                           "they cannot run on a part of the bodies, and all would take minutes");
     const ladder::Cost cost = direct_cost(std::pow(static_cast<double>(size_), 2) / 2, loops_.mutual_flops,
                                           loops_.targets_at_once, gravity_block_bodies, true);
     add({"pairs", "a distance serves both bodies", false, cost, library_call(direct_gravity)}, size_);
-    add({"threads", "groups meet as in a tournament", size_ >= 2 * least_bodies_per_thread, cost,
-         library_call(direct_gravity)},
-        size_);
+    add({"threads", "groups meet as in a tournament", true, cost, library_call(direct_gravity)}, size_);
   }
 
   std::string verdict(const Ladder& ladder, double pulls, double error) const {
@@ -162,17 +161,18 @@ class GravityLadder {
     };
     const double gain = *ladder.rate_of(tree) / *ladder.rate_of(direct);
     return fmt::format(
-        "The tree moves {} times as many particles a second as '{}', at {} GFLOP/s against {}{} It sums {} "
+        "The tree moves {} times as many particles a second as '{}'{}, at {} GFLOP/s against {}{} It sums {} "
         "pulls for each "
         "body instead of {}, with a typical force error of {} at an opening angle of {}. {}",
-        format_number(gain), direct.variant, format_number(gflops(tree)), format_number(gflops(direct)),
+        format_number(gain), direct.variant, direct.threads < tree.threads ? " does on one thread" : "",
+        format_number(gflops(tree)), format_number(gflops(direct)),
         gain > 1 && gflops(tree) < gflops(direct)
             ? ": the better algorithm has the lower FLOP rate, so judge by particles a second."
             : ".",
         format_number(pulls / static_cast<double>(size_)), size_, format_number(100 * error) + '%',
         tree_gravity.opening_angle,
         ladder.crossover_size
-            ? fmt::format("On this machine it wins from about {} bodies on.", *ladder.crossover_size)
+            ? fmt::format("In this run it won from about {} bodies on.", *ladder.crossover_size)
             : "It won at no size that was tried.");
   }
 

@@ -27,6 +27,12 @@ class Arguments {
       refuse("softening", gravity.softening, "finite and not negative");
     if (!(gravity.opening_angle >= 0 && gravity.opening_angle <= 1))
       refuse("opening_angle", gravity.opening_angle, "from 0 to 1");
+    if (gravity.opening_angle > 0 && masses.size() > INT32_MAX)
+      refuse("the number of masses", static_cast<double>(masses.size()), "below 2^31 for a tree");
+    for (size_t body = 0; body < masses.size(); ++body) {
+      if (!(masses[body] >= 0) || std::isinf(masses[body]))
+        refuse(fmt::format("masses[{}]", body).c_str(), masses[body], "finite and not negative");
+    }
   }
 
   template <class Value>
@@ -41,6 +47,18 @@ class Arguments {
           refuse_overlap(fmt::format("{}: {} and {}", function_, other.text(), array.text()).c_str());
       }
       arrays_.push_back(array);
+    }
+    return *this;
+  }
+
+  template <class Value>
+  Arguments& with_finite(const char* name, Vectors3d<Value> vectors) {
+    with(name, vectors);
+    for (const std::span<Value> values : axes_of(vectors)) {
+      const auto found = std::ranges::find_if(values, [](T value) { return !std::isfinite(value); });
+      if (found != values.end())
+        throw std::invalid_argument(
+            fmt::format("{}: {}[{}] is not finite", function_, name, found - values.begin()));
     }
     return *this;
   }
@@ -63,10 +81,10 @@ template <class T>
 void find_accelerations(Vectors3d<const T> positions, std::span<const T> masses, Vectors3d<T> accelerations,
                         const Gravity& gravity) {
   Arguments<T>("gravitate", masses, gravity)
-      .with("positions", positions)
+      .with_finite("positions", positions)
       .with("accelerations", accelerations);
   if (masses.empty()) return;
-  require_memory("gravitate: a copy of the bodies", 10.0 * static_cast<double>(masses.size_bytes()));
+  require_memory("gravitate: a copy of the bodies", 8.0 * static_cast<double>(masses.size_bytes()));
   const ScaledBodies<T> bodies(positions, masses, gravity);
   if (gravity.opening_angle == 0) return sum_directly(bodies, accelerations);
   sum_by_tree(bodies, gravity.opening_angle, accelerations);
@@ -75,11 +93,13 @@ void find_accelerations(Vectors3d<const T> positions, std::span<const T> masses,
 template <class T>
 void leapfrog(Vectors3d<T> positions, Vectors3d<T> velocities, std::span<const T> masses, double dt,
               size_t steps, const Gravity& gravity) {
-  Arguments<T>("advance_bodies", masses, gravity).with("positions", positions).with("velocities", velocities);
+  Arguments<T>("advance_bodies", masses, gravity)
+      .with_finite("positions", positions)
+      .with_finite("velocities", velocities);
   if (!std::isfinite(dt))
     throw std::invalid_argument(fmt::format("advance_bodies: dt is {}, and must be finite", dt));
   const size_t size = masses.size();
-  require_memory("advance_bodies: a copy of the bodies", 13.0 * static_cast<double>(masses.size_bytes()));
+  require_memory("advance_bodies: a copy of the bodies", 11.0 * static_cast<double>(masses.size_bytes()));
   Array<T> values(3 * size);
   const std::span<T> all(values);
   const Vectors3d<T> accelerations{all.first(size), all.subspan(size, size), all.last(size)};
@@ -97,9 +117,11 @@ void leapfrog(Vectors3d<T> positions, Vectors3d<T> velocities, std::span<const T
 template <class T>
 double energy_of(Vectors3d<const T> at, Vectors3d<const T> velocities, std::span<const T> masses,
                  const Gravity& gravity) {
-  Arguments<T>("total_energy", masses, gravity).with("positions", at).with("velocities", velocities);
+  Arguments<T>("total_energy", masses, gravity)
+      .with_finite("positions", at)
+      .with_finite("velocities", velocities);
   const auto square = [](double x, double y, double z) { return x * x + y * y + z * z; };
-  return sum_on_threads(masses.size() < least_bodies_per_thread ? 1 : team_size(), [&](Part part) {
+  return sum_on_threads(gravity_threads(masses.size()), [&](Part part) {
     double energy = 0;
     for (size_t i = part.index; i < masses.size(); i += part.count) {
       double potential = 0;

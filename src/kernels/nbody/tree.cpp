@@ -39,12 +39,12 @@ class Walker {
   // Level by level, so that the next cells' loads do not wait for this one's test.
   void walk(const Bounds<T>& box) {
     open_.assign(1, 0);
-    for (size_t next = 0; next < open_.size(); ++next) {
-      const Cell<T>& cell = tree_.cells()[open_[next]];
+    for (size_t next = 0; next < open_.size();) {
+      const Cell<T>& cell = tree_.cells()[open_[next++]];
       if (box.squared_distance_to(cell.centre.position) > cell.reach_squared) {
         append(sources_, cell.centre);
       } else if (cell.first_child == 0) {
-        for (const TreeBody<T>& body : tree_.bodies(cell.bodies)) append(sources_, body);
+        for (const TreeBody<T>& body : tree_.bodies(cell.bodies())) append(sources_, body);
       } else {
         open_.push_back(cell.first_child);
         open_.push_back(cell.first_child + 1);
@@ -64,7 +64,7 @@ class Walker {
   const ScaledBodies<T>& scaled_;
   BodyStore<T> target_store_{tree_group_bodies}, source_store_{gravity_block_bodies};
   BodyColumns<T> targets_ = target_store_.columns(0), sources_ = source_store_.columns(0);
-  std::vector<size_t> open_;
+  std::vector<uint32_t> open_;
   double pulls_ = 0;
 };
 
@@ -72,11 +72,11 @@ class Walker {
 template <class T>
 std::vector<Range> groups_in(const CellTree<T>& tree) {
   std::vector<Range> groups;
-  for (std::vector<size_t> open{0}; !open.empty();) {
+  for (std::vector<uint32_t> open{0}; !open.empty();) {
     const Cell<T>& cell = tree.cells()[open.back()];
     open.pop_back();
-    if (cell.bodies.size() <= tree_group_bodies) {
-      groups.push_back(cell.bodies);
+    if (cell.bodies().size() <= tree_group_bodies) {
+      groups.push_back(cell.bodies());
     } else {
       open.insert(open.end(), {cell.first_child + 1, cell.first_child});
     }
@@ -88,7 +88,7 @@ std::vector<Range> groups_in(const CellTree<T>& tree) {
 
 template <class T>
 double sum_by_tree(const ScaledBodies<T>& bodies, double opening_angle, Vectors3d<T> accelerations) {
-  const size_t threads = std::clamp<size_t>(bodies.size() / least_bodies_per_thread, 1, team_size());
+  const size_t threads = gravity_threads(bodies.size());
   const CellTree<T> tree(bodies, opening_angle, threads);
   const std::vector<Range> groups = groups_in(tree);
   std::atomic<size_t> taken = 0;

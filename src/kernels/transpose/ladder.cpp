@@ -66,7 +66,7 @@ void climb_transpose(ladder::Session& session) {
     add("non-temporal", "whole lines bypass the caches", false, streamed,
         [&] { loops.around_caches(stored_rows(a), stored_rows(b)); });
   } else {
-    session.skip("non-temporal", "the result fits the caches");
+    session.skip("non-temporal", "the data fits the caches' stated size");
   }
   add("threads", "each with its own rows of the result", true, streams ? streamed : copy,
       [&] { transpose(a, b); });

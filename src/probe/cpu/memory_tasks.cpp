@@ -45,6 +45,7 @@ Task streaming_task(const StreamKernel& kernel, const MemoryKernels& kernels, Lo
   return {[=, &source] {
             if (source.next_byte + step_bytes > source.buffer.bytes()) source.next_byte = 0;
             Arrays arrays = layout;
+            // NOLINTNEXTLINE(bugprone-sizeof-expression): bytes are divided by it
             arrays.first = source.buffer.data() + source.next_byte / sizeof(double);
             source.next_byte += step_bytes;
             kernel.run(arrays, 1);
