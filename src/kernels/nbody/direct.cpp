@@ -1,5 +1,7 @@
 // The sum over all pairs. Each pair's distance is found once, and serves both bodies.
+#include "kernels/core/scratch.hpp"
 #include "kernels/nbody/bodies.hpp"
+#include "kernels/vectors/simd.hpp"
 
 namespace rafter::kernels {
 namespace {
@@ -10,11 +12,22 @@ struct PairSums {
   T softening_squared;
   const GravityLoops<T>& loops = gravity_loops<T>();
 
+  // The second group's sums are gathered apart, from some hundred bodies at a time. One long sum would round
+  // several times as much.
   void between(Range first, Range second) const {
+    constexpr size_t terms = 256, pitch = staggered_size<T>(gravity_block_bodies);
+    T* const gathered = thread_scratch<T>(3 * pitch);
     for (size_t start = second.first; start < second.last; start += gravity_block_bodies) {
-      loops.pull_each_other(bodies.part(first),
-                            bodies.part({start, std::min(start + gravity_block_bodies, second.last)}),
-                            softening_squared);
+      const BodyColumns<T> block = bodies.part({start, std::min(start + gravity_block_bodies, second.last)});
+      BodyColumns<T> apart = block;
+      for (size_t axis = 0; axis < 3; ++axis) apart.pull[axis] = gathered + axis * pitch;
+      for (size_t body = first.first; body < first.last; body += terms) {
+        for (T* axis : apart.pull) std::fill_n(axis, block.size, T{0});
+        loops.pull_each_other(bodies.part({body, std::min(body + terms, first.last)}), apart,
+                              softening_squared);
+        for (size_t axis = 0; axis < 3; ++axis)
+          vector_loops<T>().axpby(1, apart.pull[axis], 1, block.pull[axis], block.size, false);
+      }
     }
   }
 
