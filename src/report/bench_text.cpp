@@ -212,10 +212,9 @@ std::string about_bench() {
 }
 
 std::string about_ladder_chart() {
-  return "The path leads from the naive rung to the library's. A rung that moves fewer bytes lies further "
-         "right. The long line "
-         "is the level's fastest "
-         "pattern on all threads; the short one at a rung is its own roof.";
+  return "The path leads from the naive rung to the library's. Each rung is placed by the bytes of the level "
+         "that is nearest to binding it, so one that DRAM no longer binds may lie further left. The long "
+         "line is the level's fastest pattern on all threads; the short one at a rung is its own roof.";
 }
 
 }  // namespace rafter::report
