@@ -86,8 +86,7 @@ ladder::Cost GemmCosts::by_tiles(const GemmBlocks& blocks) const {
     // Between two uses of a packed block, the others pass through the cache.
     if (a_uses > 1 && a_block + 2 * b_block + c_block > cache.bytes)
       pack_behind(bytes.a, (a_uses - 1) * bytes.a);
-    if (a_block + 2 * b_block + c_block > cache.bytes && b_block > cache.bytes)
-      pack_behind(b_packings * bytes.b, strips * bytes.b);
+    if (b_block > cache.bytes) pack_behind(b_packings * bytes.b, strips * bytes.b);
     // A tile's panel of b pushes its strip of a out.
     if (term_bytes * static_cast<double>(blocks.tile_rows + blocks.tile_cols) > cache.bytes)
       read += blocks_in(cols, blocks.tile_cols) * bytes.a - a_uses * bytes.a;

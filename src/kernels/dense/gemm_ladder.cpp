@@ -59,7 +59,9 @@ class GemmLadder {
          false, costs_.by_tiles(blocks), tuned},
         costs_.rows);
     const ThreadGrid grid(costs_.rows, cols, depth);
-    add({"threads", "each with its own block of c", true, cost_on(grid), tuned}, costs_.rows);
+    ladder::Trial threads{"threads", "each with its own block of c", true, cost_on(grid), tuned};
+    threads.team = grid.down * grid.across;
+    add(threads, costs_.rows);
     session_.end();
   }
 
@@ -90,8 +92,6 @@ class GemmLadder {
 
   void add(ladder::Trial trial, size_t rows) {
     trial.work_share = static_cast<double>(rows) / static_cast<double>(costs_.rows);
-    const ThreadGrid grid(costs_.rows, costs_.cols, costs_.depth);
-    trial.team = grid.down * grid.across;
     trial.check = [this, rows, run = trial.run] {
       std::ranges::fill(c_, T{1});
       run();

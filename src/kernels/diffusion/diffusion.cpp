@@ -21,7 +21,7 @@ void diffuse_grid(MatrixView<T> u, const Diffusion& diffusion) {
         "diffuse: a dt of {} is unstable; take at most spacing^2 / (4 diffusivity) = {}, and more steps",
         diffusion.dt, diffusion.longest_stable_dt()));
   }
-  if (!u.empty()) diffuse_by_wavefronts(stored_rows(u), diffusion, diffusion.steps);
+  if (!u.empty()) diffuse_by_wavefronts(stored_rows(u), diffusion);
 }
 
 }  // namespace

@@ -2,6 +2,7 @@
 
 #include <limits>
 
+#include "base/units.hpp"
 #include "kernels/core/random.hpp"
 #include "kernels/diffusion/cost.hpp"
 #include "kernels/diffusion/reference.hpp"
@@ -63,7 +64,7 @@ class DiffusionLadder {
     add_wavefront("fused", is_euler ? "in place: no second grid" : "both stages in one pass", 1);
     const size_t steps = wavefront_for<T>(costs_.rows, cols, costs_.diffusion, SIZE_MAX).stages /
                          stages_per_step(costs_.diffusion);
-    add_wavefront("temporal", fmt::format("{} step{} in one pass", steps, steps == 1 ? "" : "s"), steps);
+    add_wavefront("temporal", format_plural(static_cast<double>(steps), "step") + " in one pass", steps);
     session_.end();
   }
 
@@ -128,17 +129,10 @@ class DiffusionLadder {
       reference::diffuse<T>({expected.data(), part.rows, part.cols, part.cols}, over(1));
       return verify(copy_of(run()), expected, tolerance);
     };
-    session_.add({"columns",
-                  "plain loops, down the columns",
-                  false,
-                  part.by_columns(costs_.cols),
-                  run,
-                  check,
-                  {},
-                  1,
-                  {},
-                  {},
-                  static_cast<double>(part.cols) / static_cast<double>(costs_.cols)});
+    ladder::Trial trial{"columns", "plain loops, down the columns", false, part.by_columns(costs_.cols), run,
+                        check};
+    trial.work_share = static_cast<double>(part.cols) / static_cast<double>(costs_.cols);
+    session_.add(trial);
   }
 
   // For the largest cache in which whole rows break the layer condition.

@@ -129,11 +129,6 @@ class Band {
   T* columns_ = nullptr;
 };
 
-template <class T>
-void grow(std::vector<T>& values, size_t size) {
-  if (values.size() < size) values.resize(size);
-}
-
 }  // namespace
 
 template <class T>
@@ -156,14 +151,13 @@ Wavefront wavefront_for(size_t rows, size_t cols, const Diffusion& diffusion, si
 }
 
 template <class T>
-void diffuse_by_wavefronts(Rows<T> u, const Diffusion& diffusion, size_t most_steps_per_pass) {
+void diffuse_by_wavefronts(Rows<T> u, const Diffusion& diffusion) {
   std::vector<T> saved_rows, saved_columns;
   for (size_t steps = diffusion.steps; steps > 0;) {
-    const Wavefront plan =
-        wavefront_for<T>(u.count, u.width, diffusion, std::min(steps, most_steps_per_pass));
+    const Wavefront plan = wavefront_for<T>(u.count, u.width, diffusion, steps);
     const size_t halo_size = std::min(2 * plan.stages, u.count) * u.width;
-    grow(saved_rows, plan.threads * halo_size);
-    if (plan.strips > 1) grow(saved_columns, 2 * u.count * plan.halo);
+    saved_rows.resize(plan.threads * halo_size);
+    if (plan.strips > 1) saved_columns.resize(2 * u.count * plan.halo);
     std::vector<Band<T>> bands;
     for (size_t index = 0; index < plan.threads; ++index)
       bands.emplace_back(u, diffusion, plan, Part{index, plan.threads}.of(u.count, 1));
@@ -177,7 +171,7 @@ void diffuse_by_wavefronts(Rows<T> u, const Diffusion& diffusion, size_t most_st
 
 template Wavefront wavefront_for<float>(size_t, size_t, const Diffusion&, size_t);
 template Wavefront wavefront_for<double>(size_t, size_t, const Diffusion&, size_t);
-template void diffuse_by_wavefronts(Rows<float>, const Diffusion&, size_t);
-template void diffuse_by_wavefronts(Rows<double>, const Diffusion&, size_t);
+template void diffuse_by_wavefronts(Rows<float>, const Diffusion&);
+template void diffuse_by_wavefronts(Rows<double>, const Diffusion&);
 
 }  // namespace rafter::kernels

@@ -26,6 +26,6 @@ template <class T>
 Wavefront wavefront_for(size_t rows, size_t cols, const Diffusion& diffusion, size_t most_steps);
 
 template <class T>
-void diffuse_by_wavefronts(Rows<T> u, const Diffusion& diffusion, size_t most_steps_per_pass);
+void diffuse_by_wavefronts(Rows<T> u, const Diffusion& diffusion);
 
 }  // namespace rafter::kernels

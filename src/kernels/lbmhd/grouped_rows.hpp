@@ -38,7 +38,7 @@ class GroupedRows {
     return start_of(components[q].group, y, z, is_swapped_) + components[q].member * pitch_;
   }
 
-  // Calls `job(first, last)` on all threads. Row y + ny z goes to the same thread each time.
+  // Calls `job(rows)` on all threads. Row y + ny z goes to the same thread each time.
   template <class Job>
   void on_rows(const Job& job) const {
     on_threads(threads_for(values_.size() * sizeof(T)),

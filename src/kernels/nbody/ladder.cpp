@@ -7,6 +7,7 @@
 #include "kernels/nbody/bodies.hpp"
 #include "kernels/nbody/reference.hpp"
 #include "ladder/session.hpp"
+#include "schema/rates.hpp"
 
 namespace rafter::kernels {
 namespace {
@@ -156,17 +157,15 @@ class GravityLadder {
   std::string verdict(const Ladder& ladder, double pulls, double error) const {
     const Rung &tree = ladder.rungs.back(), &direct = ladder.rungs[ladder.rungs.size() - 2];
     if (tree.fault || direct.fault) return "A wrong result leaves nothing to compare.";
-    const auto gflops = [](const Rung& rung) {
-      return static_cast<double>(rung.row.work->flops()) / rung.row.seconds / giga;
-    };
+    const double tree_gflops = gflops(tree.row).value(), direct_gflops = gflops(direct.row).value();
     const double gain = *ladder.rate_of(tree) / *ladder.rate_of(direct);
     return fmt::format(
         "The tree moves {} times as many particles a second as '{}'{}, at {} GFLOP/s against {}{} It sums {} "
         "pulls for each "
         "body instead of {}, with a typical force error of {} at an opening angle of {}. {}",
         format_number(gain), direct.variant, direct.threads < tree.threads ? " does on one thread" : "",
-        format_number(gflops(tree)), format_number(gflops(direct)),
-        gain > 1 && gflops(tree) < gflops(direct)
+        format_number(tree_gflops), format_number(direct_gflops),
+        gain > 1 && tree_gflops < direct_gflops
             ? ": the better algorithm has the lower FLOP rate, so judge by particles a second."
             : ".",
         format_number(pulls / static_cast<double>(size_)), size_, format_number(100 * error) + '%',
