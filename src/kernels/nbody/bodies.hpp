@@ -1,6 +1,7 @@
 #pragma once
 
 #include <array>
+#include <optional>
 
 #include "kernels/nbody/simd.hpp"
 #include "rafter/array.hpp"
@@ -27,7 +28,13 @@ class ScaledBodies {
   T mass(size_t body) const { return static_cast<T>(masses_[body] * per_mass_); }
   // Never 0, so that a body's pull on itself is 0 times a finite number, and needs no test.
   T softening_squared() const { return softening_squared_; }
-  T acceleration_of(T pull) const { return static_cast<T>(pull * strength_); }
+
+  // The results are then velocities, which gain that time's acceleration. So a step needs no arrays for it.
+  void kick_for(T time) { kick_time_ = time; }
+  void deliver(T pull, T& result) const {
+    const auto acceleration = static_cast<T>(pull * strength_);
+    result = kick_time_ ? result + *kick_time_ * acceleration : acceleration;
+  }
 
  private:
   std::array<std::span<const T>, 3> positions_;
@@ -37,6 +44,7 @@ class ScaledBodies {
   double per_mass_ = 1;
   double strength_ = 1;
   T softening_squared_ = 0;
+  std::optional<T> kick_time_;
 };
 
 // The seven arrays of BodyColumns.
@@ -69,7 +77,7 @@ inline size_t gravity_threads(size_t bodies) {
   return std::clamp<size_t>(bodies / least_bodies_per_thread, 1, team_size());
 }
 
-// Each writes the accelerations.
+// Each delivers the accelerations.
 template <class T>
 void sum_directly(const ScaledBodies<T>& bodies, Vectors3d<T> accelerations);
 // Gives the number of pulls that it summed.
@@ -89,7 +97,7 @@ void sum_in_columns(const ScaledBodies<T>& bodies, Vectors3d<T> accelerations, c
   sum(columns);
   for (size_t axis = 0; const std::span<T> values : axes_of(accelerations)) {
     for (size_t body = 0; body < bodies.size(); ++body)
-      values[body] = bodies.acceleration_of(columns.pull[axis][body]);
+      bodies.deliver(columns.pull[axis][body], values[body]);
     ++axis;
   }
 }

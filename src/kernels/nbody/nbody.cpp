@@ -78,6 +78,12 @@ class Arguments {
 };
 
 template <class T>
+void sum_pulls(const ScaledBodies<T>& bodies, const Gravity& gravity, Vectors3d<T> results) {
+  if (gravity.opening_angle == 0) return sum_directly(bodies, results);
+  sum_by_tree(bodies, gravity.opening_angle, results);
+}
+
+template <class T>
 void find_accelerations(Vectors3d<const T> positions, std::span<const T> masses, Vectors3d<T> accelerations,
                         const Gravity& gravity) {
   Arguments<T>("gravitate", masses, gravity)
@@ -85,9 +91,7 @@ void find_accelerations(Vectors3d<const T> positions, std::span<const T> masses,
       .with("accelerations", accelerations);
   if (masses.empty()) return;
   require_memory("gravitate: a copy of the bodies", 8.0 * static_cast<double>(masses.size_bytes()));
-  const ScaledBodies<T> bodies(positions, masses, gravity);
-  if (gravity.opening_angle == 0) return sum_directly(bodies, accelerations);
-  sum_by_tree(bodies, gravity.opening_angle, accelerations);
+  sum_pulls(ScaledBodies<T>(positions, masses, gravity), gravity, accelerations);
 }
 
 template <class T>
@@ -98,19 +102,17 @@ void leapfrog(Vectors3d<T> positions, Vectors3d<T> velocities, std::span<const T
       .with_finite("velocities", velocities);
   if (!std::isfinite(dt))
     throw std::invalid_argument(fmt::format("advance_bodies: dt is {}, and must be finite", dt));
-  const size_t size = masses.size();
-  require_memory("advance_bodies: a copy of the bodies", 11.0 * static_cast<double>(masses.size_bytes()));
-  Array<T> values(3 * size);
-  const std::span<T> all(values);
-  const Vectors3d<T> accelerations{all.first(size), all.subspan(size, size), all.last(size)};
-  const auto add = [](double factor, Vectors3d<T> from, Vectors3d<T> to) {
+  if (masses.empty() || steps == 0) return;
+  require_memory("advance_bodies: a copy of the bodies", 8.0 * static_cast<double>(masses.size_bytes()));
+  for (size_t step = 0;; ++step) {
+    ScaledBodies<T> bodies(positions, masses, gravity);
+    bodies.kick_for(static_cast<T>(step == 0 || step == steps ? dt / 2 : dt));
+    sum_pulls(bodies, gravity, velocities);
+    if (step == steps) return;
     for (size_t axis = 0; axis < 3; ++axis)
-      axpy(static_cast<T>(factor), axes_of(from)[axis], axes_of(to)[axis]);
-  };
-  for (size_t step = 0; steps > 0 && step <= steps; ++step) {
-    find_accelerations<T>(positions, masses, accelerations, gravity);
-    add(step == 0 || step == steps ? dt / 2 : dt, accelerations, velocities);
-    if (step < steps) add(dt, velocities, positions);
+      axpy(static_cast<T>(dt), axes_of(velocities)[axis], axes_of(positions)[axis]);
+    // A step that is far too long may overflow.
+    Arguments<T>("advance_bodies", masses, gravity).with_finite("positions", positions);
   }
 }
 

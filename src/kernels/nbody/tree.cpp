@@ -24,7 +24,7 @@ class Walker {
     walk(Bounds<T>(group));
     for (size_t axis = 0; axis < 3; ++axis) {
       for (size_t i = 0; i < group.size(); ++i)
-        accelerations[axis][group[i].index] = scaled_.acceleration_of(targets_.pull[axis][i]);
+        scaled_.deliver(targets_.pull[axis][i], accelerations[axis][group[i].index]);
     }
   }
 
