@@ -53,7 +53,7 @@ class FolderMerge {
       merger_.set_size(part.size);
       const std::vector<std::string>& notes = notes_of_node(part.node);
       part.profile.notes.insert(part.profile.notes.end(), notes.begin(), notes.end());
-      merger_.add(rank, part.node, part.profile);
+      merger_.add(rank, part.node, std::move(part.profile));
     } catch (const UserError& error) {
       damage_.push_back(error.cause());
       add_vanished(rank);

@@ -87,10 +87,10 @@ void make_ids_unique(std::vector<Loop>& loops) {
   std::set<std::string> taken;
   std::map<RowKey, std::string> ids;
   for (Loop& loop : loops) {
-    const std::string id = loop.id;
-    std::string& final_id = ids[key_of(loop)];
-    for (int copy = 2; !taken.insert(loop.id).second; ++copy) loop.id = fmt::format("{}#{}", id, copy);
-    final_id = loop.id;
+    std::string id = loop.id;
+    for (int copy = 2; !taken.insert(id).second; ++copy) id = fmt::format("{}#{}", loop.id, copy);
+    ids[key_of(loop)] = id;
+    loop.id = id;
   }
   for (Loop& loop : loops) rename_last_users(loop, ids);
 }
@@ -207,7 +207,7 @@ Merger::Merger(int ranks) : sums_(std::make_unique<Sums>()) { sums_->size = rank
 
 Merger::~Merger() = default;
 
-void Merger::add(int rank, const std::string& node, const Profile& profile) {
+void Merger::add(int rank, const std::string& node, Profile profile) {
   Sums& sums = *sums_;
   const Turn turn{.index = sums.rank_of_turn.size(),
                   .rank = rank,
@@ -219,9 +219,9 @@ void Merger::add(int rank, const std::string& node, const Profile& profile) {
     sums.regions.add(turn, profile.regions);
     std::map<std::string, RowKey> keys;
     for (const Loop& loop : profile.loops) keys[loop.id] = key_of(loop);
-    for (Loop loop : profile.loops) {
+    for (Loop& loop : profile.loops) {
       rename_last_users(loop, keys);
-      sums.loops[key_of(loop)].add(turn, loop);
+      sums.loops[keys.at(loop.id)].add(turn, loop);
     }
     for (const OtherRow& row : profile.other) sums.other[row.kind].add(turn, row);
     for (const std::string& note : profile.notes) sums.notes.add(rank, note);

@@ -16,7 +16,7 @@ class Merger {
   ~Merger();
 
   // Once for each rank, in any order. An `exit_status` other than 0 marks the rank as lost.
-  void add(int rank, const std::string& node, const Profile& profile);
+  void add(int rank, const std::string& node, Profile profile);
   // For a rank that started and left no profile. Ranks that are given to neither were not profiled.
   void add_vanished(int rank, const std::optional<std::string>& node);
 

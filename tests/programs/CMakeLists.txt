@@ -56,6 +56,8 @@ foreach(name cold_part computed_goto indirect_calls jump_table recursion tiny_ca
   rafter_program(control/${name}.c)
 endforeach()
 rafter_program(control/cold_part.c NAME cold_part_stripped FLAGS -s)
+rafter_program(control/namesakes.c NAME namesakes.o NO_DRIVER FLAGS -c -fPIE -Dkernel=other_kernel)
+rafter_program(control/namesakes.c USES namesakes.o)
 rafter_program(control/jump_table.c NAME jump_table_clang COMPILER clang)
 rafter_program(control/jump_table.c NAME jump_table_no_pie FLAGS -fno-pie -no-pie)
 rafter_program(control/jump_table.c NAME jump_table_O0 FLAGS -O0)

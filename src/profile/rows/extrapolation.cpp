@@ -48,8 +48,8 @@ class Extrapolator {
 
  private:
   bool differ_by_chance(double seconds, double other_seconds) const {
-    const auto [less, more] = std::minmax(seconds, other_seconds);
-    return more - less <= 3 * std::sqrt(more * sample_seconds_);
+    return std::abs(seconds - other_seconds) <=
+           3 * std::sqrt(std::max(seconds, other_seconds) * sample_seconds_);
   }
 
   // They then tell far more than a rate from a handful of samples could.

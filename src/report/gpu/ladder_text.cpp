@@ -40,7 +40,7 @@ terminal::Table gpu_rung_table(const GpuLadder& ladder, bool is_timed) {
   }
   if (!ladder.skipped.empty())
     table.add_remark(
-        fmt::format("left out {}, which would take too long", join_words(ladder.skipped, "and")));
+        fmt::format("left out {}: {}", join_words(ladder.skipped, "and"), GpuLadder::skip_reason));
   return table;
 }
 
