@@ -85,8 +85,12 @@ std::optional<RowWork> EstimatedCode::estimate(const RowTotals& totals) const {
   std::tie(work.flops_by_class, work.fma_flops, work.division_flops) =
       std::tie(flops.flops_by_class, flops.fma_flops, flops.division_flops);
   const double error = work.is_numerical() ? std::max(whole->error, arithmetic.error) : whole->error;
+  const auto share = [](uint64_t part, uint64_t all) {
+    return static_cast<double>(part) / std::max(static_cast<double>(all), 1.0);
+  };
   const double division_error =
-      totals.doubtful_instructions / std::max(static_cast<double>(totals.work.instructions), 1.0);
+      std::max(share(totals.doubtful.instructions, totals.work.instructions),
+               work.is_numerical() ? share(totals.doubtful.flops(), totals.work.flops()) : 0);
   return RowWork{work, std::hypot(error, division_error), counted_seconds * (1 - 1 / whole->slowdown.factor),
                  whole->pace};
 }
@@ -163,22 +167,33 @@ EstimatedCode::Shares EstimatedCode::shares_of_callers(const Function& function)
     return std::abs(by_calls[share.first] - share.second) <=
            usual_difference + 3 * std::sqrt((share.second * (1 - share.second) + 1 / samples) / samples);
   };
-  // A call through a pointer may go elsewhere too, and one that leads here by another function need not
-  // always.
-  const bool are_its_calls = usage.called_through.size() == 1 &&
-                             std::abs(calls_of(*usage.called_through.begin()) - calls) <= 0.1 * calls;
+  const Overlap overlap = overlap_with_callers(usage, seconds, calls);
   const bool goes_by_calls =
-      calls > 0 && (samples < 1 || (are_its_calls && std::ranges::all_of(by_time, agrees)));
+      calls > 0 && (samples < 1 || (overlap.are_its_calls && std::ranges::all_of(by_time, agrees)));
   if (!goes_by_calls) divided_by_time_.insert(&function);
   Shares shares = goes_by_calls ? by_calls : by_time;
+  for (auto& [row, share] : shares) share *= overlap.factor;
+  return shares;
+}
 
-  // The counts are to be those of the time in which the callers were counted.
+EstimatedCode::Overlap EstimatedCode::overlap_with_callers(const Usage& usage, double seconds,
+                                                           double calls) const {
   const double callers_seconds = seconds + 2 * sample_seconds_;
   // By chance, more samples may have missed it than the callers' estimate holds.
   const double counted_seconds =
       std::max(callers_seconds - usage.missed_seconds + usage.alone_seconds, 2 * sample_seconds_);
-  for (auto& [row, share] : shares) share *= callers_seconds / counted_seconds;
-  return shares;
+  const double by_time = callers_seconds / counted_seconds;
+  if (usage.called_through.size() != 1 || calls == 0) return {by_time};
+
+  // A call through a pointer may go elsewhere too, and one that leads here by another function need not
+  // always. Where the calls do add up, they tell the factor more exactly than a few samples.
+  const double by_calls = calls / std::max(calls_of(*usage.called_through.begin()), 1.0);
+  const double doubt =
+      2 * std::sqrt((usage.missed_seconds + usage.alone_seconds) * sample_seconds_) / counted_seconds;
+  const double plausible = std::clamp(by_calls, by_time * (1 - doubt), by_time * (1 + doubt));
+  constexpr double most_stray_share = 0.1;
+  if (std::abs(by_calls - plausible) <= most_stray_share * by_calls) return {plausible, true};
+  return {by_time, std::abs(by_calls - 1) <= most_stray_share * by_calls};
 }
 
 EstimatedCode::Shares EstimatedCode::shares_of(const Function& function, RowId owner) {
@@ -231,8 +246,8 @@ void EstimatedCode::add_work(const Function& function, const FunctionTotals& tot
       row_totals.work.add(work.scaled(share));
       row_totals.added_seconds += totals.added_seconds * instructions / all_instructions;
       if (owner == no_index && divided_by_time_.contains(&function))
-        row_totals.doubtful_instructions +=
-            instructions * usual_difference_between_calls * std::max(1 - share, 0.0);
+        row_totals.doubtful.add(
+            work.scaled(share * usual_difference_between_calls * std::max(1 - share, 0.0)));
       const bool is_own = row == owner || row == code_.rows.rows_of(function).own_row;
       (is_own ? own_shares_ : callers_shares_)[{&function, loop}][row] +=
           instructions / instructions_by_loop[loop];

@@ -35,6 +35,11 @@ class EstimatedCode : public RowCounts {
     std::map<CodeAddress, CallSite> sites;
     std::set<const Function*> called_through;  // what the sites call: itself, or a function that leads to it
   };
+  // A callee and its callers may have been counted for different stretches of time.
+  struct Overlap {
+    double factor = 1;           // turns its counts into those of the callers' stretch
+    bool are_its_calls = false;  // the sites' calls add up to those that it received
+  };
   struct RowTime {
     double seconds = 0;
     double counted_seconds = 0;
@@ -42,7 +47,7 @@ class EstimatedCode : public RowCounts {
   struct RowTotals {
     Work work;
     double added_seconds = 0;
-    double doubtful_instructions = 0;  // by which its share of its callees may be off
+    Work doubtful;  // by which its share of its callees may be off
     ByMeasure<std::vector<RowCycle>> cycles;
   };
 
@@ -50,6 +55,7 @@ class EstimatedCode : public RowCounts {
   void note_direct_calls(const Function& caller, const FunctionTotals& totals);
   double calls_of(const Function* function) const;
   Shares shares_of_callers(const Function& function);
+  Overlap overlap_with_callers(const Usage& usage, double seconds, double calls) const;
   Shares shares_of(const Function& function, RowId owner);
   Parts parts_of(const Function& function, const FunctionTotals& totals);
   std::map<RowId, Work> traced_work();
