@@ -55,7 +55,9 @@ function(rafter_test name)
   target_compile_options(${name}_test PRIVATE -O0 $<$<CXX_COMPILER_ID:GNU>:-Wno-subobject-linkage>)
   rafter_warnings(${name}_test)
   list(JOIN arg_SIDE_BY_SIDE ":" shared)
-  set(discovery DISCOVERY_MODE PRE_TEST PROPERTIES LABELS ${name} ${arg_PROPERTIES})
+  # Roofs that are measured beside other tests must not become the user's own.
+  set(discovery DISCOVERY_MODE PRE_TEST PROPERTIES LABELS ${name} ${arg_PROPERTIES}
+                ENVIRONMENT_MODIFICATION RAFTER_CACHE_DIR=set:${PROJECT_BINARY_DIR}/tests/cache)
   gtest_discover_tests(${name}_test TEST_FILTER "*-${shared}" ${discovery} RUN_SERIAL ON)
   if(shared)
     gtest_discover_tests(${name}_test TEST_FILTER "${shared}" ${discovery})
