@@ -13,8 +13,8 @@ struct NamedCache {
 
 std::vector<NamedCache> caches_given(const Given& given, Answer& answer) {
   std::vector<NamedCache> caches;
-  if (given.has("--cache")) {
-    const std::vector<double> sizes = given.numbers("--cache");
+  if (given.has("--caches")) {
+    const std::vector<double> sizes = given.numbers("--caches");
     for (const double bytes : sizes)
       caches.push_back({sizes.size() > 1 ? with("L{}", caches.size() + 1) : "cache", bytes});
     return caches;
@@ -26,7 +26,7 @@ std::vector<NamedCache> caches_given(const Given& given, Answer& answer) {
                         static_cast<double>(bytes) / std::max(level.sharing_threads, 1)});
   }
   if (caches.empty())
-    throw UserError(fmt::format("the caches of '{}' are not known", given.machine().name), "give --cache");
+    throw UserError(fmt::format("the caches of '{}' are not known", given.machine().name), "give --caches");
   answer.use(given.machine(), "one thread's share of each cache");
   return caches;
 }
@@ -94,14 +94,14 @@ void work_out_stencil(const Given& given, Answer& answer) {
 Topic stencil_topic() {
   return {"stencil",
           "Layer conditions, and the largest block that fits",
-          "--nx 20000 --cache 1.25MB",
+          "--nx 20000 --caches 1.25MB",
           {number_flag("--dimensions", whole_numbers("2 or 3", 2, 3), "Of the grid", "2"),
            number_flag("--radius", whole_numbers("a whole number from 1 to 1000", 1, 1000),
                        "Of a star stencil", "1"),
            number_flag("--nx", count, "Elements in a row, which is contiguous"),
            number_flag("--ny", count, "Rows in a plane; by default as many"),
            value_bytes_flag(),
-           list_flag("--cache", size, "From L1 on; by default each of the machine's"),
+           list_flag("--caches", size, "From L1 on; by default each of the machine's"),
            number_flag("--usable", positive_share, "Of the cache, for the layers", "0.5"),
            {"--no-write-allocate", "Stores bypass the caches"},
            machine_flag()},

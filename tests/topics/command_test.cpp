@@ -33,7 +33,7 @@ TEST(ModelCommand, EachTopicsExampleRunsInEveryForm) {
 
 TEST(ModelCommand, BadInputGetsOneLineThatNamesTheFlag) {
   for (const auto& [words, cause] : std::map<std::string, std::string>{
-           {"stencil --nx 10 --cache -1KiB", "--cache cannot be '-1KiB'; it takes a size above zero"},
+           {"stencil --nx 10 --caches -1KiB", "--caches cannot be '-1KiB'; it takes a size above zero"},
            {"scaling --serial 1.5 --processors 2", "--serial cannot be '1.5'; it takes a share"},
            {"scaling --serial nan --processors 2", "--serial cannot be 'nan'"},
            {"scaling --serial 0.1 --processors 2.5", "--processors cannot be '2.5'"},
@@ -82,7 +82,7 @@ TEST(ModelCommand, ADecimalIsRoundedOnce) {
 }
 
 TEST(ModelCommand, ListsAndLikelySlipsOfUnit) {
-  expect_figures("stencil --nx 2000 --cache '32KiB 1MiB'",
+  expect_figures("stencil --nx 2000 --caches '32KiB 1MiB'",
                  {{"caches/0/holds", "false"}, {"caches/1/holds", "true"}});
   expect_figures("network --topology omega --nodes 2 --permutation 1,0", {{"conflicts", "[]"}});
   EXPECT_THAT(call_model("peak --transfers 3.2").output, HasSubstr("Did you mean 3.2GT/s?"));

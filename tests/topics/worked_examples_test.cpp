@@ -73,11 +73,11 @@ TEST(WorkedExamples, SpmvCgAndLayers) {
   expect_figures("loops --bandwidth 73", {{"bytes_per_update", "112"}, {"mlups", "651.8"}});
   expect_figures("loops --bandwidth 73 --write-allocate", {{"bytes_per_update", "120"}, {"mlups", "608.3"}});
   expect_figures(
-      "stencil --nx 20000 --cache 1.25MB",
+      "stencil --nx 20000 --caches 1.25MB",
       {{"row_bytes", "480000"}, {"holds", "true"}, {"bytes_per_update", "24"}, {"longest_row", "26041"}});
-  expect_figures("stencil --nx 26042 --cache 1.25MB", {{"holds", "false"}, {"bytes_per_update", "40"}});
+  expect_figures("stencil --nx 26042 --caches 1.25MB", {{"holds", "false"}, {"bytes_per_update", "40"}});
   for (const auto& [cache, bytes] : {std::pair{"32MiB", "24"}, {"1MiB", "56"}, {"32KiB", "88"}})
-    expect_figures(std::string("stencil --dimensions 3 --radius 2 --nx 500 --cache ") + cache,
+    expect_figures(std::string("stencil --dimensions 3 --radius 2 --nx 500 --caches ") + cache,
                    {{"bytes_per_update", bytes}});
 }
 
