@@ -133,6 +133,17 @@ void declare(CLI::App& app, const Usage& usage) {
   fail(usage, cause);
 }
 
+[[noreturn]] void refuse_for_want_of(const CLI::App& app, const Usage& usage, const Option& missing) {
+  for (const Option& option : usage.options) {
+    const std::vector<std::string>& given = app.get_option(option.name)->results();
+    if (!option.bare_value || given.empty() || given.back().empty()) continue;
+    throw UserError(
+        fmt::format("{} is missing, as {} took '{}' for its own", missing.name, option.name, given.back()),
+        fmt::format("put {} last", option.name));
+  }
+  fail(usage, missing.name + " is missing");
+}
+
 void store_results(const CLI::App& app, const Usage& usage) {
   for (const Option& option : usage.options) {
     const std::vector<std::string>& given = app.get_option(option.name)->results();
@@ -146,7 +157,7 @@ void store_results(const CLI::App& app, const Usage& usage) {
   }
   for (const Option& option : usage.options) {
     if (is_positional(option) && !is_word_list(option) && app.count(option.name) == 0)
-      fail(usage, option.name + " is missing");
+      refuse_for_want_of(app, usage, option);
   }
 }
 

@@ -11,18 +11,18 @@ class CompareCommand : public ParsedCommand {
  public:
   Usage usage() override {
     return {.name = "compare",
-            .summary = "Show what changed between two profiles, machines or scaling studies",
+            .summary = "Show what changed between two profiles, machines, scaling studies or CUDA reports",
             .example = "rafter compare old.json new.json --fail-on flops=5%,dram=10%,vector-width",
-            .options = {
-                {"OLD", &old_path_, "", "A profile, machine or study that --json wrote, or a machine's name"},
-                {"NEW", &new_path_, "", "Another of the same kind"},
-                {"--fail-on", &rule_texts_, "RULES",
-                 "End with status 1 if the total or a loop gets worse by more than a limit, in "
-                 "instructions, flops, divisions, core-bytes, l2, l3, dram, vector-width or fma"},
-                outputs_.markdown_option(),
-                outputs_.json_option(),
-                outputs_.svg_option(),
-                outputs_.html_option()}};
+            .options = {{"OLD", &old_path_, "",
+                         "What --json wrote for run, machine, scale or gpu, or a machine's name"},
+                        {"NEW", &new_path_, "", "Another of the same kind"},
+                        {"--fail-on", &rule_texts_, "RULES",
+                         "End with status 1 if the total or a loop gets worse by more than a limit, in "
+                         "instructions, flops, divisions, core-bytes, l2, l3, dram, vector-width or fma"},
+                        outputs_.markdown_option(),
+                        outputs_.json_option(),
+                        outputs_.svg_option(),
+                        outputs_.html_option()}};
   }
 
   int run() override {

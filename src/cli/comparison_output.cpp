@@ -7,6 +7,7 @@
 #include "compare/formats.hpp"
 #include "compare/named_machines.hpp"
 #include "report/comparison_text.hpp"
+#include "report/gpu/change_text.hpp"
 #include "report/html/comparison_page.hpp"
 #include "report/machine_comparison_text.hpp"
 #include "report/markdown/comparison_markdown.hpp"
@@ -15,6 +16,7 @@
 #include "report/terminal/comparison_report.hpp"
 #include "report/terminal/machine_comparison_report.hpp"
 #include "report/verdict.hpp"
+#include "schema/gpu_json.hpp"
 #include "schema/machine_json.hpp"
 #include "schema/profile_json.hpp"
 #include "schema/scale_json.hpp"
@@ -66,6 +68,19 @@ void show_studies(const Results& results, const Names& names, const Outputs& out
   outputs.show(report::scale_document(comparison), to_json(comparison));
 }
 
+void show_gpu_reports(const Results& results, const Outputs& outputs) {
+  const compare::GpuComparison comparison =
+      compare::compare_gpu_reports({gpu_report_from_json(results[0]), gpu_report_from_json(results[1])});
+  outputs.show(report::change_document(comparison), to_json(comparison));
+}
+
+const char* kind_of(const std::string& format) {
+  return format == profile_format   ? "a profile"
+         : format == machine_format ? "a machine"
+         : format == scale_format   ? "a scaling study"
+                                    : "a CUDA report";
+}
+
 compare::Rule rule_in(const json::Field& rule) {
   return {rule["quantity"].as<compare::Quantity>(), rule["limit"].as<double>()};
 }
@@ -76,25 +91,27 @@ int show_comparison(const Results& results, const Names& names, const std::vecto
                     const Outputs& outputs) {
   Names formats;
   for (const size_t side : {0, 1})
-    formats[side] = results[side].format_among({profile_format, machine_format, scale_format});
-  const bool are_studies = formats[0] == scale_format || formats[1] == scale_format;
-  if (!are_studies && formats[0] != formats[1]) {
-    const size_t machine = formats[0] == machine_format ? 0 : 1;
+    formats[side] = results[side].format_among({profile_format, machine_format, scale_format, gpu_format});
+  const std::string& format = formats[0];
+  if (format != formats[1]) {
+    const bool may_project = std::ranges::is_permutation(formats, Names{profile_format, machine_format});
     throw UserError(
-        fmt::format("'{}' is a machine and '{}' is a profile", names[machine], names[1 - machine]),
-        "name two of a kind, or project the profile with 'rafter report FILE --machine MACHINE'");
+        fmt::format("'{}' is {} and '{}' is {}", names[0], kind_of(format), names[1], kind_of(formats[1])),
+        may_project ? "name two of a kind, or project the profile with 'rafter report FILE --machine MACHINE'"
+                    : "name two of a kind");
   }
-  if (!are_studies && formats[0] == profile_format) {
+  if (format == profile_format) {
     const auto gate = show_profiles(results, rules, outputs);
     if (gate && gate->refusal) throw UserError(gate->refusal->cause, gate->refusal->remedy);
     return gate && gate->result == compare::GateResult::failed ? exit_status::check_failed
                                                                : exit_status::done;
   }
   if (!rules.empty())
-    throw UserError(fmt::format("--fail-on judges profiles, and these are {}",
-                                are_studies ? "scaling studies" : "machines"),
+    throw UserError(fmt::format("--fail-on judges profiles, and '{}' is {}", names[0], kind_of(format)),
                     "leave it out");
-  (are_studies ? show_studies : show_machines)(results, names, outputs);
+  if (format == machine_format) show_machines(results, names, outputs);
+  if (format == scale_format) show_studies(results, names, outputs);
+  if (format == gpu_format) show_gpu_reports(results, outputs);
   return exit_status::done;
 }
 
@@ -104,6 +121,7 @@ void show_saved_comparison(const json::Field& saved, const Outputs& outputs) {
   const json::Field before = saved["old"], after = saved["new"], gate = saved["gate"];
   if (format == compare::machine_comparison_format)
     return show_machines({before, after}, {"old", "new"}, outputs);
+  if (format == compare::gpu_comparison_format) return show_gpu_reports({before, after}, outputs);
   if (format == compare::scale_comparison_format)
     return show_studies({before["study"], after["study"]},
                         {before["name"].as<std::string>(), after["name"].as<std::string>()}, outputs);

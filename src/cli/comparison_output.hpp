@@ -8,7 +8,7 @@
 
 namespace rafter::cli {
 
-// Of two profiles, machines or scaling studies, the old one first. Returns the exit status.
+// Of two profiles, machines, scaling studies or CUDA reports, the old one first. Returns the exit status.
 int show_comparison(const std::array<json::Field, 2>& results, const std::array<std::string, 2>& names,
                     const std::vector<compare::Rule>& rules, const Outputs& outputs);
 

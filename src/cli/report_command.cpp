@@ -64,10 +64,11 @@ class ReportCommand : public ParsedCommand {
       return show(profile);
     }
     const json::Field document = compare::read_file_or_machine(*path_);
-    const std::string format = document.format_among(
-        {profile_format, machine_format, bench_format, gpu_format, fp_check_format, loops_format,
-         scale_format, network_format, topics::model_format, compare::comparison_format,
-         compare::machine_comparison_format, compare::scale_comparison_format});
+    const std::string format =
+        document.format_among({profile_format, machine_format, bench_format, gpu_format, fp_check_format,
+                               loops_format, scale_format, network_format, topics::model_format,
+                               compare::comparison_format, compare::machine_comparison_format,
+                               compare::scale_comparison_format, compare::gpu_comparison_format});
     if (format == profile_format) return show(profile_from_json(document));
     if (format != machine_format) {
       if (target_)

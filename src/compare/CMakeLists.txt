@@ -17,6 +17,7 @@ rafter_library(compare COLD
     comparison.cpp
     comparison_json.cpp
     gate.cpp
+    gpu_comparison.cpp
     judgement.cpp
     machine_comparison.cpp
     matching.cpp

@@ -5,6 +5,7 @@ rafter_library(report COLD
     curves.cpp
     document.cpp
     gpu/bound_chart.cpp
+    gpu/change_text.cpp
     gpu/count_cells.cpp
     gpu/device_text.cpp
     gpu/kernel_page.cpp

@@ -37,7 +37,7 @@ TEST(StoredResults, OpenWhole) {
                 file.path().filename());
     ++files;
   }
-  EXPECT_GE(files, 14);
+  EXPECT_GE(files, 15);
 }
 
 TEST(StoredResults, TheFolderOfAnMpiJobIsMerged) {

@@ -33,6 +33,10 @@ terminal::Cell lanes_cell(const GpuCounts& counts) {
              : "-";
 }
 
+std::string occupancy_text(const GpuKernel& kernel) {
+  return kernel.occupancy() ? format_share(kernel.occupancy()->share) : "-";
+}
+
 std::string bound_text(const GpuKernel& kernel) {
   return !kernel.bound ? "-" : kernel.bound->level ? std::string(name_of(*kernel.bound->level)) : "compute";
 }

@@ -84,13 +84,11 @@ Table kernel_table(const GpuReport& report, size_t most_kernels) {
   for (size_t number = 0; const GpuKernel& kernel : report.kernels) {
     if (++number > most_kernels) break;
     const GpuCounts& counts = kernel.counts;
-    const Occupancy* occupancy = kernel.occupancy();
     table.add_row({std::to_string(number), function_label(kernel.name, 40), std::to_string(kernel.launches),
                    count_text(counts.flops()),
                    sectors_cell(counts.load_sectors, counts.fewest_load_sectors, counts.load_requests),
                    sectors_cell(counts.store_sectors, counts.fewest_store_sectors, counts.store_requests),
-                   conflict_cell(counts), lanes_cell(counts),
-                   occupancy ? format_share(occupancy->share) : "-", bound_text(kernel)});
+                   conflict_cell(counts), lanes_cell(counts), occupancy_text(kernel), bound_text(kernel)});
   }
   if (report.kernels.size() > most_kernels)
     table.add_remark(fmt::format("and {} more: see --json or --html", report.kernels.size() - most_kernels));
