@@ -77,7 +77,8 @@ void sum_blocks(const BlockRows<T>& window, const T* x, T* sums) {
     for (size_t block = starts[row], end = starts[row + 1]; block < end; ++block) {
       const T* values = blocks.unit(block, Edge * Edge);
       const T* factors = x + first_columns[block];
-      prefetch_ahead(values, prefetch_bytes / stripes);
+      // The whole lead in each stripe: where DRAM takes 190 ns, a share of it costs a quarter of the rate.
+      prefetch_ahead(values);
 #pragma GCC unroll 36
       for (size_t step = 0; step < Edge * pieces; ++step) {
         const size_t column = step / pieces, piece = step % pieces;

@@ -40,20 +40,26 @@ HWY_INLINE void assign(const T* x, T* y, size_t size, const Value& value) {
     }
   }
   // If x lies a little before y within a page, its loads wait for the stores before them, and then miss one
-  // at a time. So they are asked for early, and go first.
-  constexpr size_t ahead_bytes = 512;
+  // at a time. So they are asked for early, and go first. Where L1 holds both, asking only takes load slots.
+  constexpr size_t ahead_bytes = 512, least_prefetched_bytes = 16 << 10;
   const hn::ScalableTag<T> d;
   constexpr size_t lanes = lanes_of<T>;
   size_t i = head + stretches * stretch;
-  for (; i + 4 * lanes <= size; i += 4 * lanes) {
+  const auto assign_fours = [&](auto prefetches) RAFTER_SIMD_LAMBDA {
+    for (; i + 4 * lanes <= size; i += 4 * lanes) {
+      if constexpr (prefetches) {
 #pragma GCC unroll 4
-    for (size_t byte = 0; byte < 4 * lanes * sizeof(T); byte += line_bytes)
-      prefetch_ahead(x + i, ahead_bytes + byte);
-    const std::array values{value(d, i), value(d, i + lanes), value(d, i + 2 * lanes),
-                            value(d, i + 3 * lanes)};
+        for (size_t byte = 0; byte < 4 * lanes * sizeof(T); byte += line_bytes)
+          prefetch_ahead(x + i, ahead_bytes + byte);
+      }
+      const std::array values{value(d, i), value(d, i + lanes), value(d, i + 2 * lanes),
+                              value(d, i + 3 * lanes)};
 #pragma GCC unroll 4
-    for (size_t k = 0; k < 4; ++k) hn::StoreU(values[k], d, y + i + k * lanes);
-  }
+      for (size_t k = 0; k < 4; ++k) hn::StoreU(values[k], d, y + i + k * lanes);
+    }
+  };
+  size * sizeof(T) > least_prefetched_bytes ? assign_fours(std::true_type{})
+                                            : assign_fours(std::false_type{});
   for_each_vector<T, 1>(i, size, store);
 }
 

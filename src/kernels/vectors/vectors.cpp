@@ -18,6 +18,7 @@ void update_vector(T a, std::span<const T> x, T b, std::span<T> y) {
   const VectorLoops<T>& loops = vector_loops<T>();
   const size_t threads = threads_for(2 * y.size_bytes());
   const bool bypass_caches = b == 0 && x.data() != y.data() && is_beyond_caches(y.size_bytes(), threads);
+  if (threads == 1 && !bypass_caches) return loops.axpby(a, x.data(), b, y.data(), y.size(), false);
   on_threads(threads, [&](Part part) {
     const Range range = part.of(y.size());
     loops.axpby(a, x.data() + range.first, b, y.data() + range.first, range.size(), bypass_caches);
