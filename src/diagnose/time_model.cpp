@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <cmath>
+#include <numbers>
 
 #include "base/units.hpp"
 #include "model/compute_limit.hpp"
@@ -30,10 +31,19 @@ void add_levels(const Subject& row, Limits& limits) {
   }
 }
 
+// Most dividers are 256 bits wide, and take a wider vector in two passes. A row may be too fast for that.
+double divider_passes(const Subject& row) {
+  if (main_class_of(row.work()).vector_bits <= 256) return 1;
+  const InnerLoop& inner = *row.main_inner_loop();
+  const double one_pass_seconds =
+      row.seconds_of_cycles(row.iterations_of(inner) * divider_cycles(inner, row.work()));
+  return row.loop.seconds < std::numbers::sqrt2 * one_pass_seconds ? 1 : 2;
+}
+
 void add_inner_loop(const Subject& row, const InnerLoop& inner, double iterations, Limits& limits) {
   const double cycle_seconds = row.seconds_of_cycles(iterations);
   if (inner.chain) limits.chain_seconds = cycle_seconds * chain_cycles(*inner.chain, row);
-  limits.divider_seconds = cycle_seconds * divider_cycles(inner, row.work());
+  limits.divider_seconds = cycle_seconds * divider_cycles(inner, row.work(), divider_passes(row));
   // Each taken branch ends a cycle's fetching: the loop's own, and each call and return.
   limits.issue_seconds = std::max(limits.issue_seconds, cycle_seconds * (1 + call_cycles * inner.calls));
   // A narrow access takes a port as long as a full vector does.
@@ -109,10 +119,8 @@ FlopClass main_class_of(const Work& work) {
   return most == work.flops_by_class.end() ? FlopClass{} : most->first;
 }
 
-double divider_cycles(const InnerLoop& inner, const Work& work) {
-  const FlopClass flop_class = main_class_of(work);
-  const bool is_double = flop_class.precision != Precision::fp32;
-  const double passes = std::max(flop_class.vector_bits / 256.0, 1.0);  // the divider is 256 bits wide
+double divider_cycles(const InnerLoop& inner, const Work& work, double passes) {
+  const bool is_double = main_class_of(work).precision != Precision::fp32;
   constexpr double integer_cycles = 7;
   return passes * (inner.divisions * (is_double ? 4.5 : 3.0) + inner.square_roots * (is_double ? 8.5 : 5.0)) +
          inner.integer_divisions * integer_cycles;

@@ -38,7 +38,7 @@ double core_seconds_within(double seconds, double traffic_seconds);
 // The class of most of the work's FLOPs.
 FlopClass main_class_of(const Work& work);
 // For which one iteration keeps the divider busy.
-double divider_cycles(const InnerLoop& inner, const Work& work);
+double divider_cycles(const InnerLoop& inner, const Work& work, double passes = 1);
 
 // For the row's threads to move that much traffic through a level, by the measured pattern nearest
 // to the row's mix of loads and stores. 0 where the machine has no such roof.

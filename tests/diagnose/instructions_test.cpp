@@ -132,6 +132,12 @@ TEST(Division, ByAnInvariantGivesWayToTheNextLimit) {
   EXPECT_THAT(finding.message, HasSubstr("2 divisions by a value that the loop does not change"));
 }
 
+TEST(Division, OfWideVectorsIsFoundWithAWideOrANarrowDivider) {
+  EXPECT_TRUE(gets(row_of(dividing, 8, 512), division));
+  EXPECT_TRUE(gets(row_of(dividing, 18, 512), division));
+  EXPECT_FALSE(gets(row_of(dividing, 18, 256), division));
+}
+
 TEST(Division, ThatRepeatsItsDivisorKeepsOne) {
   const Loop loop = row_of(
       but(dividing, [](InnerLoop& inner) { inner.invariant_divisions = 0, inner.repeated_divisions = 1; }),

@@ -35,6 +35,7 @@ std::optional<Advice> misaligned(const Subject& row) {
   if (!worst) return std::nullopt;
 
   // A split load takes a load port twice. A split store holds the one way into L1 for two more cycles.
+  // Some cores pay less, and then the row has less time to lose.
   const Limits after = limits_of(row);
   Limits before = after;
   before.level_seconds[Level::l1] += row.seconds_of_cycles(split_loads / 2 + 2 * split_stores);
@@ -45,7 +46,7 @@ std::optional<Advice> misaligned(const Subject& row) {
       .change = fmt::format(
           "Start its arrays, and each of their rows, at a multiple of {:.0f} bytes, as aligned_alloc can.",
           line_bytes(row)),
-      .speedup = speedup_between(row, before, after)};
+      .speedup = std::min(speedup_between(row, before, after), speedup_to(row, after))};
 }
 
 }  // namespace rafter::diagnose
