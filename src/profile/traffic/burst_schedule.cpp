@@ -70,8 +70,15 @@ bool BurstSchedule::is_due() const {
   if (pace_ == BurstPace::in_step || knowledge_.empty()) return is_urgent();
   constexpr double least_gap_seconds = 0.2;
   const bool has_just_begun = in_unseen_code_.seconds() > 0 && in_unseen_code_.seconds() < least_gap_seconds;
-  return is_urgent() || (!has_just_begun && steady_seconds_ + last_seconds_ / 2 < steady_budget_seconds() &&
-                         since_burst_.seconds() > std::max(least_gap_seconds, 2 * last_seconds_));
+  const bool is_in_budget = steady_seconds_ + last_seconds_ / 2 < steady_budget_seconds() &&
+                            since_burst_.seconds() > std::max(least_gap_seconds, 2 * last_seconds_);
+  return is_urgent() || (!has_just_begun && (is_in_budget || is_overdue()));
+}
+
+// Early bursts may have spent the budget on a working set that has outgrown a cache since.
+bool BurstSchedule::is_overdue() const {
+  constexpr double least_gap_seconds = 2, most_unseen_share = 1.0 / 3;
+  return since_burst_.seconds() > std::max(least_gap_seconds, most_unseen_share * untraced_seconds());
 }
 
 double BurstSchedule::affordable(double wanted_seconds) const {
@@ -96,7 +103,9 @@ bool BurstSchedule::should_end(const Burst& burst) const {
 void BurstSchedule::note_end(const Burst& burst) {
   last_seconds_ = burst.seconds();
   spent_seconds_ += last_seconds_;
-  if (in_unsettled_code_.seconds() == 0) steady_seconds_ += last_seconds_;
+  // Code that never settles must not be traced for free.
+  if (in_unsettled_code_.seconds() == 0 || overdrawn_seconds() > unseen_budget_seconds)
+    steady_seconds_ += last_seconds_;
   if (last_seconds_ > limit_seconds_) limit_seconds_ = std::min(2 * limit_seconds_, longest_seconds());
   constexpr int fewest_samples = 2;
   for (const auto& [loop, samples] : std::exchange(traced_samples_, {})) {

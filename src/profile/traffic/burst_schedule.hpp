@@ -50,6 +50,7 @@ class BurstSchedule {
   double overdrawn_seconds() const { return spent_seconds_ - steady_budget_seconds(); }
   double affordable(double wanted_seconds) const;
   bool has_step_begun() const;
+  bool is_overdue() const;
 
   BurstPace pace_;
   Stopwatch stopwatch_;
