@@ -90,7 +90,8 @@ TEST(Rate, IsUnknownForALoopWhoseLengthWasCalibratedByTheClock) {
 
 TEST(Rate, IsUnknownForALoopThatDoesLessTheSecondTime) {
   const ScratchFolder folder;
-  expect_unknown_rate(program("checkpoint", 2 * chain_length, {folder / "checkpoint"}));
+  // Long enough that sampling noise leaves a margin, even where an add takes two cycles.
+  expect_unknown_rate(program("checkpoint", 10 * chain_length, {folder / "checkpoint"}));
 }
 
 TEST(Rate, IsKnownForALoopThatMerelyTimesItself) {
