@@ -107,7 +107,8 @@ TEST_F(Comparing, RefusesWrongCallsAndLosesNothing) {
   expect_refusal(call({"report", old_, "--machine", "cell-qs20", "--json", old_}), "would replace");
   EXPECT_EQ(try_read_file(old_), saved);
   expect_refusal(call({"compare", old_, "cell-qs20"}), "is a machine");
-  expect_refusal(call({"compare", "opteron-x2", "cell-qs20", "--fail-on", "flops=5%"}), "judges profiles");
+  expect_refusal(call({"compare", "opteron-x2", "cell-qs20", "--fail-on", "flops=5%"}),
+                 "--fail-on judges profiles, and 'opteron-x2' is a machine");
   expect_refusal(call({"report", old_, "--machine", "xeon"}), "did you mean 'xeon-e5345'");
   expect_refusal(call({"report", old_, "--machine", "pdp11"}), "the named machines are cell-qs20");
 }
