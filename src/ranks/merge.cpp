@@ -221,7 +221,8 @@ void Merger::add(int rank, const std::string& node, Profile profile) {
     for (const Loop& loop : profile.loops) keys[loop.id] = key_of(loop);
     for (Loop& loop : profile.loops) {
       rename_last_users(loop, keys);
-      sums.loops[keys.at(loop.id)].add(turn, loop);
+      // Not from `keys`: modules of one name can give two rows one id.
+      sums.loops[key_of(loop)].add(turn, loop);
     }
     for (const OtherRow& row : profile.other) sums.other[row.kind].add(turn, row);
     for (const std::string& note : profile.notes) sums.notes.add(rank, note);

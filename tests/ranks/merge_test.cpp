@@ -43,6 +43,18 @@ void expect_adds_up(const Profile& profile) {
   EXPECT_TRUE(work == profile.total.work);
 }
 
+TEST(Merge, KeepsApartRowsOfOneRankThatShareAnId) {
+  // An id has only the last part of its module's path.
+  Loop first = loop_of("sweep", 2), second = loop_of("sweep", 1);
+  first.module = "/old/libsolver.so";
+  second.module = "/new/libsolver.so";
+  first.id = second.id = "libsolver.so+0x1100";
+  const Profile merged = merged_from({profile_of({first, second})});
+  ASSERT_EQ(merged.loops.size(), 2);
+  EXPECT_EQ(merged.loops[0].id, "libsolver.so+0x1100");
+  EXPECT_EQ(merged.loops[1].id, "libsolver.so+0x1100#2");
+}
+
 TEST(Merge, SumsWorkAndKeepsTheSpreadOfTimes) {
   const Profile merged = merged_from({profile_of({loop_of("sweep", 2)}), profile_of({loop_of("sweep", 6)}),
                                       profile_of({loop_of("sweep", 1)})});
