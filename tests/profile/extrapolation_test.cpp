@@ -85,6 +85,49 @@ TEST(Extrapolation, MarkersServeARowWhoseCountedWindowsGotFewSamples) {
   }
 }
 
+// As when a burst of tracing keeps Rafter from copying it.
+TEST(Extrapolation, MarkersServeABriefRowThatWasFoundLate) {
+  std::vector cycles(40, cycle_of(0.00015, 0.00015, 1, true));
+  for (int i = 0; i < std::ssize(cycles); ++i) {
+    cycles[i].counted_seconds = i % 7 == 0 ? sample_seconds : 0;
+    cycles[i].marked_seconds = i % 7 == 3 ? sample_seconds : 0;
+  }
+  cycles.insert(cycles.begin(), {.blind_seconds = 8 * sample_seconds});
+  const Extrapolation result = extrapolate(cycles, no_idea, sample_seconds).value();
+  EXPECT_NEAR(whole_of(cycles, result), 12 + 8, 1);
+  EXPECT_GT(result.error, 0.25);
+  EXPECT_LT(result.error, 0.45);
+}
+
+TEST(Extrapolation, TheStatedErrorOfABriefRowHoldsAndIsNotFarTooWide) {
+  std::mt19937 random(1);
+  constexpr int runs = 1000, windows = 50;
+  constexpr double samples_per_window = 0.2, window_seconds = samples_per_window * sample_seconds;
+  const auto sampled_seconds = [&] {
+    return sample_seconds * std::poisson_distribution(samples_per_window)(random);
+  };
+  int held = 0;
+  double squared_misses = 0, squared_errors = 0;
+  for (int run = 0; run < runs; ++run) {
+    std::vector<RowCycle> cycles(1);
+    int cycles_left = windows;
+    for (; cycles[0].blind_seconds < 1.5 * sample_seconds; --cycles_left)
+      cycles[0].blind_seconds += sampled_seconds() + sampled_seconds();
+    for (; cycles_left > 0; --cycles_left) {
+      RowCycle& cycle = cycles.emplace_back(cycle_of(window_seconds, window_seconds, 1, true));
+      cycle.counted_seconds = sampled_seconds();
+      cycle.marked_seconds = sampled_seconds();
+    }
+    const Extrapolation result = extrapolate(cycles, {1, 0.01}, sample_seconds).value();
+    const double miss = whole_of(cycles, result) / (2 * windows * samples_per_window) - 1;
+    held += std::abs(miss) < result.error;
+    squared_misses += miss * miss;
+    squared_errors += result.error * result.error / 4;
+  }
+  EXPECT_GT(held, 0.92 * runs);
+  EXPECT_LT(std::sqrt(squared_errors / squared_misses), 1.5);
+}
+
 TEST(Extrapolation, FewSamplesCanStillContradictTheMarkers) {
   std::vector cycles(30, cycle_of(0.0001, 0.01, 1, true));
   for (RowCycle& cycle : cycles) cycle.progress.native /= 50;

@@ -55,14 +55,15 @@ class Extrapolator {
   // They then tell far more than a rate from a handful of samples could.
   bool do_markers_explain_time() const {
     constexpr double most_wobble = 0.15, least_share = 0.6;
-    double progress = 0, seconds = 0;
+    double progress = 0, seconds = 0, marked_seconds = 0;
     for (const RowCycle& cycle : cycles_) {
+      marked_seconds += cycle.marked_seconds;
       const auto reading = reading_of(cycle.progress);
       if (!reading || reading->wobble > most_wobble) continue;
       progress += reading->progress;
       seconds += cycle.marked_seconds;
     }
-    return progress > 0 && seconds > least_share * native_seconds_ &&
+    return progress > 0 && seconds >= least_share * marked_seconds &&
            differ_by_chance(counted_seconds_, seconds * counted_ / progress * expected_.factor);
   }
 
@@ -82,7 +83,8 @@ class Extrapolator {
     const double seen_seconds = counted_seconds_ + native_seconds_ - blind_seconds + sample_seconds_;
     const double unseen = (counted_ + native) * blind_seconds / seen_seconds;
     if (unseen > 0) variance += squared(unseen) * sample_seconds_ * (1 / blind_seconds + 1 / seen_seconds);
-    return result(native + unseen, variance, expected_);
+    // The markers run to the row's end, so only its start is in doubt.
+    return result(native + unseen, variance, 1, expected_);
   }
 
   Extrapolation by_markers_and_time() {
@@ -113,14 +115,15 @@ class Extrapolator {
     // These two errors are the same in every window.
     variance += squared(by_time) *
                 (squared(scatter) / counted_windows + squared(slowdown.deviation / slowdown.factor));
-    return result(by_markers + by_time, variance, slowdown, std::move(pace));
+    return result(by_markers + by_time, variance, 2, slowdown, std::move(pace));
   }
 
-  Extrapolation result(double native, double variance, Slowdown slowdown, Pace pace = {}) const {
+  // `timed_edges` is how many of the row's first and last moments are known only to a sample.
+  Extrapolation result(double native, double variance, int timed_edges, Slowdown slowdown,
+                       Pace pace = {}) const {
     const double all = counted_ + native;
-    // A run's first and last moments are known to a sample or two.
     const double edges =
-        2 * sample_seconds_ / std::max(counted_seconds_ + native_seconds_, 4 * sample_seconds_);
+        timed_edges * sample_seconds_ / std::max(counted_seconds_ + native_seconds_, 4 * sample_seconds_);
     return {all / counted_, deviations_at_95 * std::sqrt(variance / squared(all) + squared(edges)), slowdown,
             std::move(pace)};
   }
