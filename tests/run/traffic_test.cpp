@@ -66,7 +66,7 @@ TEST(Traffic, OfABlockedLoopIsMetWithinItsDoubt) {
 
 TEST(Traffic, OfAFullTraceCoversEveryAccess) {
   const ClosedForm form = small_forms().at(5);
-  const Profile profile = Trial().count(sweeps_of(form, 9e7), small_caches + Command{"--full-trace"});
+  const Profile profile = Trial().count(sweeps_of(form, 5e8), small_caches + Command{"--full-trace"});
   expect_form(profile, form);
   EXPECT_NEAR(hottest(profile).traffic->traced_share, 1, 1e-3);
 }
