@@ -31,6 +31,7 @@ class TaskStat {
   char state() const { return fields_.empty() ? 'X' : fields_.front().front(); }
   bool has_ended() const { return state() == 'X' || state() == 'Z'; }
   pid_t parent() const { return static_cast<pid_t>(field(4)); }
+  uint64_t cpu_ticks() const { return field(14) + field(15); }
   // By its number in proc(5).
   uint64_t field(size_t number) const;
 

@@ -113,9 +113,11 @@ TEST(FpCheck, LeavesAProgramItsOwnTraps) {
 
 TEST(FpCheck, LeavesNoTrapInAChildThatOutlivesIt) {
   require_counting();
-  const Outcome outcome = run(shell(
-      "\"$@\" | cat", {RAFTER_COMMAND, "run", "--fp-check", program_path("float_exceptions"), "orphan"}));
-  EXPECT_THAT(outcome.output, HasSubstr("the orphan has inf"));
+  for (const char* child : {"orphan", "restoring-orphan"}) {
+    const Outcome outcome = run(shell(
+        "\"$@\" | cat", {RAFTER_COMMAND, "run", "--fp-check", program_path("float_exceptions"), child}));
+    EXPECT_THAT(outcome.output, HasSubstr("the orphan has inf")) << child;
+  }
 }
 
 TEST(FpCheck, ReadsMasksBroadcastsAndFusedOperandsInOrder) {

@@ -1,5 +1,7 @@
 #include "profile/fp_check/float_traps.hpp"
 
+#include <thread>
+
 #include "base/process_table.hpp"
 #include "profile/rows/runtimes.hpp"
 #include "profile/x86/thread_registers.hpp"
@@ -42,6 +44,30 @@ double FloatTraps::tick() {
 
 void FloatTraps::remove() {
   is_removed_ = true;
+  disarm_all();
+  // Code that had saved MXCSR brings the traps back, as the loader does after it has bound a symbol.
+  let_each_run();
+  disarm_all();
+}
+
+// Until it sleeps, or has had a whole tick of CPU time.
+void FloatTraps::let_each_run() {
+  std::map<pid_t, uint64_t> first_ticks;
+  const auto has_run = [&](const auto& item) {
+    const auto& [thread, state] = item;
+    const TaskStat stat(state.process, thread);
+    const uint64_t ticks = stat.cpu_ticks();
+    return stat.state() == 'S' || state.is_suspended || state.is_in_kernel ||
+           ticks > first_ticks.try_emplace(thread, ticks).first->second + 1;
+  };
+  constexpr double patience_seconds = 1;
+  for (const Stopwatch wait; wait.seconds() < patience_seconds; tracer_.handle_events()) {
+    if (std::ranges::count_if(tracer_.threads(), has_run) == std::ssize(tracer_.threads())) return;
+    std::this_thread::sleep_for(std::chrono::milliseconds(1));
+  }
+}
+
+void FloatTraps::disarm_all() {
   // A trap that is on its way must not reach the program, nor may a new child keep its parent's.
   for (bool is_unsettled = true; is_unsettled; tracer_.handle_events()) {
     std::vector<pid_t> threads;

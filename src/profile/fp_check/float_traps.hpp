@@ -36,6 +36,8 @@ class FloatTraps : public TraceObserver {
   };
 
   void arm(pid_t thread);
+  void disarm_all();
+  void let_each_run();
   x86::FloatControl inspect(pid_t thread);
   bool handle_trap(pid_t thread);
   x86::Exceptions log(const x86::FloatOperation& operation, x86::Exceptions raised,

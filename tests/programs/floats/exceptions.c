@@ -4,6 +4,7 @@
 #include <pthread.h>
 #include <signal.h>
 #include <stdio.h>
+#include <stdlib.h>
 #include <string.h>
 #include <sys/wait.h>
 #include <unistd.h>
@@ -64,6 +65,18 @@ static void family(void) {
   wait(NULL);
 }
 
+// One that restores its control word does so just after the traps were taken out of it.
+static void leave_orphan(int restores) {
+  femode_t saved = {0};
+  fegetmode(&saved);
+  if (fork() != 0) return;
+  for (femode_t now = saved; restores && memcmp(&now, &saved, sizeof now) == 0;) fegetmode(&now);
+  if (restores) fesetmode(&saved);
+  usleep(300000);
+  printf("the orphan has %g\n", one / zero);
+  exit(0);
+}
+
 int main(int count, char** words) {
   const char* what = words[count - 1];
   for (int i = 0; i < size; i++) x[i] = y[i] = 2;
@@ -91,11 +104,7 @@ int main(int count, char** words) {
     feenableexcept(FE_DIVBYZERO);
     sink = one / zero;
   }
-  if (strcmp(what, "orphan") == 0 && fork() == 0) {
-    usleep(300000);
-    printf("the orphan has %g\n", one / zero);
-    return 0;
-  }
+  if (strstr(what, "orphan") != NULL) leave_orphan(strcmp(what, "restoring-orphan") == 0);
   const int flags = fetestexcept(FE_ALL_EXCEPT);
   printf("%#x %a %a %a %a %a %a\n", flags, z[3], z[5], z[13], z[70], y[9], sink);
   return 0;
