@@ -183,18 +183,28 @@ TEST(LatencyBound, NeedsTheMissesToExplainTheTime) {
   EXPECT_FALSE(gets(traced_rows({jumping(1'000'000)}), latency_bound));
 }
 
+Stream splitting(double gbytes, double split_share, bool stores) {
+  return but(stream_of(sweep_of(gbytes, stores), {0, 0, 0}),
+             [&](Stream& stream) { stream.split_share = split_share; });
+}
+
+Profile row_in_l1(const std::vector<Stream>& streams) {
+  Loop loop = row_with(streams);
+  loop.inner_loops = {{.share = 1, .instructions = 5, .calls = 1, .unseen_calls = 1}};
+  return traced_rows({loop});
+}
+
 TEST(Misaligned, SparesAStencilsNeighbours) {
-  const auto splitting = [](double gbytes, double split_share, bool stores) {
-    return but(stream_of(sweep_of(gbytes, stores), {0, 0, 0}),
-               [&](Stream& stream) { stream.split_share = split_share; });
-  };
-  const auto gets_it = [](const std::vector<Stream>& streams) {
-    Loop loop = row_with(streams);
-    loop.inner_loops = {{.share = 1, .instructions = 5, .calls = 1, .unseen_calls = 1}};
-    return gets(traced_rows({loop}), misaligned);
-  };
-  EXPECT_TRUE(gets_it({splitting(50, 0.5, false), splitting(50, 0.5, true)}));
-  EXPECT_FALSE(gets_it({splitting(100, 0.5, false), splitting(50, 0, true)}));
+  EXPECT_TRUE(gets(row_in_l1({splitting(50, 0.5, false), splitting(50, 0.5, true)}), misaligned));
+  EXPECT_FALSE(gets(row_in_l1({splitting(100, 0.5, false), splitting(50, 0, true)}), misaligned));
+}
+
+TEST(Misaligned, PromisesNoMoreThanTheRoofLeaves) {
+  Profile profile = row_in_l1({splitting(50, 0.5, false), splitting(50, 0.5, true)});
+  const double speedup = finding_in(profile, misaligned).speedup;
+  place_and_diagnose(profile);
+  EXPECT_GT(speedup, 1);
+  EXPECT_LE(speedup, 1.001 / profile.loops[0].placement.value().roof_fraction);
 }
 
 TEST(FalseSharing, NeedsThreadsSideBySide) {
