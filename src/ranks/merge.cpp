@@ -26,7 +26,7 @@ RowKey key_of(const Loop& loop) {
   const auto kind = static_cast<int>(loop.kind);
   if (loop.kind == RowKind::generated) return fmt::format("{}\n{}", kind, function);
   if (loop.kind == RowKind::interpreter) return fmt::format("{}\n{}", kind, loop.module);
-  if (!file) return fmt::format("{}\n{}\n{}", kind, loop.module, loop.id);
+  if (!file) return fmt::format("{}\n{}\n{}", kind, loop.module, loop.address);
   return fmt::format("{}\n{}\n{}\n{}\n{}", kind, loop.module, function, *file, line.value_or(0));
 }
 

@@ -30,6 +30,18 @@ TEST(Processes, ThatAScriptStartsShareTheirRows) {
   EXPECT_EQ(work_of(only_loop_in(profile, "kernel")).flops(), 3 * process_iterations);
 }
 
+TEST(Processes, OfTwoFilesWithOneNameHaveRowsOfTheirOwn) {
+  const Trial trial;
+  const Command chain = program("chain", process_iterations);
+  // A copy of the same length would pass for the same program.
+  const Profile profile = trial.count(
+      shell(R"(cp "$2" "$1"; echo >> "$1"; "$1" "$3"; "$2" "$3")", Command{trial.folder / "chain"} + chain));
+  ASSERT_GE(profile.loops.size(), 2);
+  EXPECT_NE(profile.loops[0].id, profile.loops[1].id);
+  for (const Loop& loop : {profile.loops[0], profile.loops[1]})
+    EXPECT_EQ(work_of(loop).flops(), process_iterations);
+}
+
 TEST(Processes, ExitStatusIsTheProgramsOwn) {
   const Profiled profiled =
       Trial().run({"--exact"}, shell(R"("$@"; exit 3)", program("chain", chain_length)));

@@ -2,8 +2,6 @@
 
 #include <cmath>
 
-#include "profile/rows/row_names.hpp"
-
 namespace rafter::profile {
 
 std::map<RowId, RowWork> KeptCounts::work_by_row(std::span<const Charge> charges) {
@@ -43,7 +41,7 @@ double RowDivider::native_seconds(size_t stack) const {
 
 std::optional<size_t> RowDivider::index_among(std::span<const Loop> loops, RowId row) const {
   if (row == RowMap::minor_callers) return std::nullopt;
-  const auto loop = std::ranges::find(loops, name_row(rows_.rows()[row]).id, &Loop::id);
+  const auto loop = std::ranges::find(loops, rows_.rows()[row].id, &Loop::id);
   return loop == loops.end() ? std::nullopt : std::optional<size_t>(loop - loops.begin());
 }
 

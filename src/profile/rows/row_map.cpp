@@ -1,7 +1,12 @@
 #include "profile/rows/row_map.hpp"
 
+#include <fmt/core.h>
+
+#include <filesystem>
+
 #include "profile/binary/perf_map.hpp"
 #include "profile/rows/runtimes.hpp"
+#include "schema/names.hpp"
 
 namespace rafter::profile {
 namespace {
@@ -23,6 +28,12 @@ bool calls_itself(const Function& function) {
   return std::ranges::any_of(function.instructions, [&](const Instruction& instruction) {
     return instruction.flow == Flow::call && instruction.target == function.address();
   });
+}
+
+std::string id_of(const Row& row) {
+  if (!row.name.empty()) return fmt::format("{}:{}", name_of(row.kind), row.name);
+  return fmt::format("{}+{:#x}{}", std::filesystem::path(row.function->module->path()).filename().string(),
+                     row.nest.address, row.kind == RowKind::function ? "f" : "");
 }
 
 }  // namespace
@@ -143,6 +154,9 @@ RowId RowMap::add_row(Row row) {
     const auto [place, is_new] = row_by_name_.try_emplace({row.kind, row.name}, id);
     if (!is_new) return place->second;
   }
+  row.id = id_of(row);
+  // Two builds of one program may have the same name, and a loop at the same address.
+  if (const int uses = ++uses_of_id_[row.id]; uses > 1) row.id += fmt::format("#{}", uses);
   rows_.push_back(std::move(row));
   return id;
 }

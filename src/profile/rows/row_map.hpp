@@ -24,6 +24,7 @@ struct Row {
   Nest nest;
   std::string name;  // of those two
   const Module* interpreter = nullptr;
+  std::string id;  // as in the profile
 };
 
 // Where the time of one stack goes.
@@ -81,6 +82,7 @@ class RowMap {
   std::map<const Function*, FunctionToCount> rows_of_;
   std::map<std::pair<const Module*, SourceFrame>, RowId> row_at_source_;
   std::map<std::pair<RowKind, std::string>, RowId> row_by_name_;
+  std::map<std::string, int> uses_of_id_;
   std::map<size_t, RowId> generated_rows_;  // by stack
   std::vector<Row> rows_{Row{}};
 };

@@ -2,12 +2,9 @@
 
 #include <fmt/core.h>
 
-#include <filesystem>
-
 #include "base/statistics.hpp"
 #include "base/text.hpp"
 #include "profile/rows/runtimes.hpp"
-#include "schema/names.hpp"
 
 namespace rafter::profile {
 namespace {
@@ -86,15 +83,13 @@ SourcePlace place_at(CodeAddress place, const std::string& function) {
 
 Loop name_row(const Row& row) {
   if (!row.name.empty()) {
-    return {.id = fmt::format("{}:{}", name_of(row.kind), row.name),
+    return {.id = row.id,
             .kind = row.kind,
             .place = {row.name},
             .module = row.interpreter ? row.interpreter->path() : "[generated]"};
   }
   const Function& function = *row.function;
-  Loop loop{.kind = row.kind, .module = function.module->path(), .address = row.nest.address};
-  loop.id = fmt::format("{}+{:#x}{}", std::filesystem::path(loop.module).filename().string(), loop.address,
-                        row.kind == RowKind::function ? "f" : "");
+  Loop loop{.id = row.id, .kind = row.kind, .module = function.module->path(), .address = row.nest.address};
   loop.place = row.nest.source.empty() ? place_at({function.module, loop.address}, function.name)
                                        : place_from(row.nest.source.back(), function.name);
   if (row.kind == RowKind::function) loop.place.function = function.name;

@@ -1,7 +1,6 @@
 #include "profile/rows/row_streams.hpp"
 
 #include "base/disjoint_sets.hpp"
-#include "profile/rows/row_names.hpp"
 
 namespace rafter::profile {
 namespace {
@@ -142,7 +141,7 @@ class StreamFinder {
     return Reuse{.level = level_behind(cache, log_.caches.size()),
                  .share = reuses / static_cast<double>(tally.fetches),
                  .distance_bytes = static_cast<uint64_t>(std::exp(tally.log_distances / reuses)),
-                 .loop_id = name_row(rows_.rows()[row]).id,
+                 .loop_id = rows_.rows()[row].id,
                  .is_own = std::ranges::count(group, tally.last_user.value, &Member::id) != 0,
                  .was_store = user.stores};
   }
