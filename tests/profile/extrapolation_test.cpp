@@ -163,6 +163,20 @@ TEST(Extrapolation, TheStatedErrorHoldsNineteenTimesInTwenty) {
   EXPECT_LT(widths, 0.1);
 }
 
+TEST(WindowLog, TellsHowMuchLongerOneFunctionWasCounted) {
+  const Function early, late, elsewhere;
+  const auto counted = [](double instructions) {
+    return ByMeasure<UnitProgress>{{{.counted = instructions}}};
+  };
+  WindowLog log;
+  log.add({.progress = {{{&early}, counted(15)}}});
+  log.add({.progress = {{{&early}, counted(60)}, {{&late}, counted(4)}}});
+  log.add({.progress = {{{&elsewhere}, counted(7)}}});
+  EXPECT_DOUBLE_EQ(log.stretch_of(&early, &late), 1.25);
+  EXPECT_DOUBLE_EQ(log.stretch_of(&late, &early), 0.8);
+  EXPECT_DOUBLE_EQ(log.stretch_of(&late, &elsewhere), 1);
+}
+
 TEST(WindowLog, KeepsItsSumsInBoundedRoom) {
   WindowLog log;
   constexpr int cycles = 5000;

@@ -167,7 +167,8 @@ EstimatedCode::Shares EstimatedCode::shares_of_callers(const Function& function)
     return std::abs(by_calls[share.first] - share.second) <=
            usual_difference + 3 * std::sqrt((share.second * (1 - share.second) + 1 / samples) / samples);
   };
-  const Overlap overlap = overlap_with_callers(usage, seconds, calls);
+  const Overlap overlap = overlap_with_callers(function, seconds, calls);
+  overlap_doubts_[&function] = overlap.doubt;
   const bool goes_by_calls =
       calls > 0 && (samples < 1 || (overlap.are_its_calls && std::ranges::all_of(by_time, agrees)));
   if (!goes_by_calls) divided_by_time_.insert(&function);
@@ -176,24 +177,26 @@ EstimatedCode::Shares EstimatedCode::shares_of_callers(const Function& function)
   return shares;
 }
 
-EstimatedCode::Overlap EstimatedCode::overlap_with_callers(const Usage& usage, double seconds,
+EstimatedCode::Overlap EstimatedCode::overlap_with_callers(const Function& function, double seconds,
                                                            double calls) const {
+  const Usage& usage = usage_.at(&function);
   const double callers_seconds = seconds + 2 * sample_seconds_;
   // By chance, more samples may have missed it than the callers' estimate holds.
   const double counted_seconds =
       std::max(callers_seconds - usage.missed_seconds + usage.alone_seconds, 2 * sample_seconds_);
   const double by_time = callers_seconds / counted_seconds;
-  if (usage.called_through.size() != 1 || calls == 0) return {by_time};
+  const double doubt =
+      2 * std::sqrt((usage.missed_seconds + usage.alone_seconds) * sample_seconds_) / counted_seconds;
+  if (usage.called_through.size() != 1 || calls == 0) return {by_time, doubt};
 
   // A call through a pointer may go elsewhere too, and one that leads here by another function need not
   // always. Where the calls do add up, they tell the factor more exactly than a few samples.
-  const double by_calls = calls / std::max(calls_of(*usage.called_through.begin()), 1.0);
-  const double doubt =
-      2 * std::sqrt((usage.missed_seconds + usage.alone_seconds) * sample_seconds_) / counted_seconds;
+  const Function* called = *usage.called_through.begin();
+  const double by_calls = calls / std::max(calls_of(called), 1.0) * windows_.stretch_of(called, &function);
   const double plausible = std::clamp(by_calls, by_time * (1 - doubt), by_time * (1 + doubt));
   constexpr double most_stray_share = 0.1;
-  if (std::abs(by_calls - plausible) <= most_stray_share * by_calls) return {plausible, true};
-  return {by_time, std::abs(by_calls - 1) <= most_stray_share * by_calls};
+  if (std::abs(by_calls - plausible) <= most_stray_share * by_calls) return {plausible, 0, true};
+  return {by_time, doubt, std::abs(by_calls - 1) <= most_stray_share * by_calls};
 }
 
 EstimatedCode::Shares EstimatedCode::shares_of(const Function& function, RowId owner) {
@@ -245,6 +248,7 @@ void EstimatedCode::add_work(const Function& function, const FunctionTotals& tot
       const double instructions = share * static_cast<double>(work.instructions);
       row_totals.work.add(work.scaled(share));
       row_totals.added_seconds += totals.added_seconds * instructions / all_instructions;
+      if (owner == no_index) row_totals.doubtful.add(work.scaled(share * overlap_doubts_[&function]));
       if (owner == no_index && divided_by_time_.contains(&function))
         row_totals.doubtful.add(
             work.scaled(share * usual_difference_between_calls * std::max(1 - share, 0.0)));

@@ -38,6 +38,7 @@ class EstimatedCode : public RowCounts {
   // A callee and its callers may have been counted for different stretches of time.
   struct Overlap {
     double factor = 1;           // turns its counts into those of the callers' stretch
+    double doubt = 0;            // as a share of that, where only samples tell it
     bool are_its_calls = false;  // the sites' calls add up to those that it received
   };
   struct RowTime {
@@ -55,7 +56,7 @@ class EstimatedCode : public RowCounts {
   void note_direct_calls(const Function& caller, const FunctionTotals& totals);
   double calls_of(const Function* function) const;
   Shares shares_of_callers(const Function& function);
-  Overlap overlap_with_callers(const Usage& usage, double seconds, double calls) const;
+  Overlap overlap_with_callers(const Function& function, double seconds, double calls) const;
   Shares shares_of(const Function& function, RowId owner);
   Parts parts_of(const Function& function, const FunctionTotals& totals);
   std::map<RowId, Work> traced_work();
@@ -72,6 +73,7 @@ class EstimatedCode : public RowCounts {
   std::map<RowId, RowTime> times_;
   std::map<const Function*, Usage> usage_;
   std::set<const Function*> divided_by_time_;
+  std::map<const Function*, double> overlap_doubts_;
   std::map<CodeUnit, Shares> own_shares_;
   std::map<CodeUnit, Shares> callers_shares_;  // over the whole run
   std::map<RowId, double> own_instructions_;

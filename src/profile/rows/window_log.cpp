@@ -42,4 +42,21 @@ void WindowLog::add(Cycle cycle) {
   pairs_per_cycle_ = cycles_.front().pairs;
 }
 
+double WindowLog::stretch_of(const Function* function, const Function* other) const {
+  if (function == other) return 1;
+  std::array<double, 2> all{}, together{};
+  for (const Cycle& cycle : cycles_) {
+    const auto counted = [&](const Function* either) {
+      const auto found = cycle.progress.find({either});
+      return found == cycle.progress.end() ? 0 : found->second[in_instructions].counted;
+    };
+    const std::array both{counted(function), counted(other)};
+    for (size_t i = 0; i < both.size(); ++i) {
+      all[i] += both[i];
+      if (both[1 - i] > 0) together[i] += both[i];
+    }
+  }
+  return together[0] > 0 ? all[0] / together[0] * together[1] / all[1] : 1;
+}
+
 }  // namespace rafter::profile

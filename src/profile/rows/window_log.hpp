@@ -73,6 +73,8 @@ class WindowLog {
  public:
   void add(Cycle cycle);
   const std::vector<Cycle>& cycles() const { return cycles_; }
+  // For two functions that run together: how long the first was counted for, over how long the second was.
+  double stretch_of(const Function* function, const Function* other) const;
 
   std::map<const Function*, FunctionTotals> totals;
   std::map<const Function*, FunctionTotals> traced_totals;  // over all bursts
