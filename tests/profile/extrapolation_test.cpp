@@ -137,6 +137,8 @@ TEST(Extrapolation, FewSamplesCanStillContradictTheMarkers) {
 TEST(Extrapolation, GivesNothingForARowThatWasHardlyCounted) {
   EXPECT_FALSE(extrapolate(std::vector{cycle_of(0.001, 0.5, 1, false)}, no_idea, sample_seconds));
   EXPECT_FALSE(extrapolate(std::vector<RowCycle>{{.blind_seconds = 0.005}}, no_idea, sample_seconds));
+  EXPECT_FALSE(extrapolate(std::vector<RowCycle>{{.blind_seconds = 0.5}, cycle_of(0.001, 0.001, 1, true)},
+                           no_idea, sample_seconds));
 }
 
 TEST(Extrapolation, TheStatedErrorHoldsNineteenTimesInTwenty) {

@@ -8,6 +8,8 @@ namespace rafter::profile {
 namespace {
 
 constexpr double deviations_at_95 = 2;
+// Beyond this, a row that was hardly counted may have done anything.
+constexpr double most_unseen_samples = 20;
 
 double squared(double value) { return value * value; }
 
@@ -37,7 +39,7 @@ class Extrapolator {
   }
 
   std::optional<Extrapolation> run() {
-    constexpr double fewest_samples = 5, ample_samples = 25, most_unseen_samples = 20;
+    constexpr double fewest_samples = 5, ample_samples = 25;
     if (counted_ <= 0) return std::nullopt;
     if (counted_seconds_ < ample_samples * sample_seconds_ && do_markers_explain_time())
       return by_markers_alone();
@@ -63,7 +65,9 @@ class Extrapolator {
       progress += reading->progress;
       seconds += cycle.marked_seconds;
     }
-    return progress > 0 && seconds >= least_share * marked_seconds &&
+    const double to_explain =
+        std::max(marked_seconds, native_seconds_ - most_unseen_samples * sample_seconds_);
+    return progress > 0 && seconds >= least_share * to_explain &&
            differ_by_chance(counted_seconds_, seconds * counted_ / progress * expected_.factor);
   }
 
