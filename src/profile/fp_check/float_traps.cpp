@@ -62,6 +62,7 @@ void FloatTraps::let_each_run() {
   };
   constexpr double patience_seconds = 1;
   for (const Stopwatch wait; wait.seconds() < patience_seconds; tracer_.handle_events()) {
+    // Not `all_of`, so that each thread's first ticks are noted at once.
     if (std::ranges::count_if(tracer_.threads(), has_run) == std::ssize(tracer_.threads())) return;
     std::this_thread::sleep_for(std::chrono::milliseconds(1));
   }

@@ -160,7 +160,7 @@ EstimatedCode::Shares EstimatedCode::shares_of_callers(const Function& function)
     by_time[site.row] += site.seconds / seconds;
     by_calls[site.row] += calls > 0 ? site.calls / calls : 0;
   }
-  const Usage& usage = usage_[&function];
+  Usage& usage = usage_[&function];
   const double samples = usage.samples;
   const auto agrees = [&](const auto& share) {
     const double usual_difference = usual_difference_between_calls * std::min(share.second, 1 - share.second);
@@ -168,10 +168,10 @@ EstimatedCode::Shares EstimatedCode::shares_of_callers(const Function& function)
            usual_difference + 3 * std::sqrt((share.second * (1 - share.second) + 1 / samples) / samples);
   };
   const Overlap overlap = overlap_with_callers(function, seconds, calls);
-  overlap_doubts_[&function] = overlap.doubt;
+  usage.overlap_doubt = overlap.doubt;
   const bool goes_by_calls =
       calls > 0 && (samples < 1 || (overlap.are_its_calls && std::ranges::all_of(by_time, agrees)));
-  if (!goes_by_calls) divided_by_time_.insert(&function);
+  usage.is_divided_by_time = !goes_by_calls;
   Shares shares = goes_by_calls ? by_calls : by_time;
   for (auto& [row, share] : shares) share *= overlap.factor;
   return shares;
@@ -234,6 +234,7 @@ EstimatedCode::Parts EstimatedCode::parts_of(const Function& function, const Fun
 
 void EstimatedCode::add_work(const Function& function, const FunctionTotals& totals) {
   const Parts parts = parts_of(function, totals);
+  const Usage& usage = usage_[&function];
   std::map<int, double> instructions_by_loop;
   double all_instructions = 0;
   for (const auto& [key, work] : parts) {
@@ -248,8 +249,8 @@ void EstimatedCode::add_work(const Function& function, const FunctionTotals& tot
       const double instructions = share * static_cast<double>(work.instructions);
       row_totals.work.add(work.scaled(share));
       row_totals.added_seconds += totals.added_seconds * instructions / all_instructions;
-      if (owner == no_index) row_totals.doubtful.add(work.scaled(share * overlap_doubts_[&function]));
-      if (owner == no_index && divided_by_time_.contains(&function))
+      if (owner == no_index) row_totals.doubtful.add(work.scaled(share * usage.overlap_doubt));
+      if (owner == no_index && usage.is_divided_by_time)
         row_totals.doubtful.add(
             work.scaled(share * usual_difference_between_calls * std::max(1 - share, 0.0)));
       const bool is_own = row == owner || row == code_.rows.rows_of(function).own_row;

@@ -34,6 +34,9 @@ class EstimatedCode : public RowCounts {
     double samples = 0;  // at the sites
     std::map<CodeAddress, CallSite> sites;
     std::set<const Function*> called_through;  // what the sites call: itself, or a function that leads to it
+    // Once it has been divided among its callers.
+    bool is_divided_by_time = false;
+    double overlap_doubt = 0;
   };
   // A callee and its callers may have been counted for different stretches of time.
   struct Overlap {
@@ -72,8 +75,6 @@ class EstimatedCode : public RowCounts {
   double sample_seconds_ = 0;
   std::map<RowId, RowTime> times_;
   std::map<const Function*, Usage> usage_;
-  std::set<const Function*> divided_by_time_;
-  std::map<const Function*, double> overlap_doubts_;
   std::map<CodeUnit, Shares> own_shares_;
   std::map<CodeUnit, Shares> callers_shares_;  // over the whole run
   std::map<RowId, double> own_instructions_;
